@@ -1,0 +1,1 @@
+//! Shape signatures that do not change with pose.

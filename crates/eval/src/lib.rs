@@ -1,0 +1,1 @@
+//! Retrieval measures, protocols, and label and matrix files.

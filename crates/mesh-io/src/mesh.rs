@@ -1,0 +1,156 @@
+use crate::vec3;
+
+/// Why vertices and faces are not a mesh.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MeshError {
+    /// There are only points, or nothing at all.
+    #[error("it has no faces ({vertices} vertices): a point cloud or an empty scene is not a mesh")]
+    NoFaces {
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// A coordinate is NaN or infinite.
+    #[error("vertex {vertex} (from 0) has the coordinate {value}")]
+    NotFinite {
+        /// The vertex.
+        vertex: usize,
+        /// The rejected coordinate.
+        value: f64,
+    },
+    /// A face names a vertex that does not exist.
+    #[error("face {face} uses vertex {index} (both from 0), but there are {vertices} vertices")]
+    IndexOutOfRange {
+        /// The face.
+        face: usize,
+        /// The rejected index.
+        index: u32,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+}
+
+/// A triangle mesh with at least one face, finite coordinates and indices in range.
+///
+/// Nothing else is promised: it may be open, non-manifold, or have unused vertices.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TriMesh {
+    vertices: Vec<[f64; 3]>,
+    faces: Vec<[u32; 3]>,
+}
+
+/// The connected pieces of a mesh, numbered in order of their first vertex.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pieces {
+    /// How many there are. An unused vertex is a piece.
+    pub count: usize,
+    /// The piece of each vertex.
+    pub of_vertex: Vec<u32>,
+}
+
+impl TriMesh {
+    /// Checks n positions and m triangles of indices from 0.
+    pub fn new(vertices: Vec<[f64; 3]>, faces: Vec<[u32; 3]>) -> Result<Self, MeshError> {
+        let n = vertices.len();
+        if faces.is_empty() {
+            return Err(MeshError::NoFaces { vertices: n });
+        }
+        let (coordinates, corners) = (vertices.as_flattened(), faces.as_flattened());
+        if let Some(at) = coordinates.iter().position(|x| !x.is_finite()) {
+            return Err(MeshError::NotFinite {
+                vertex: at / 3,
+                value: coordinates[at],
+            });
+        }
+        if let Some(at) = corners.iter().position(|&v| v as usize >= n) {
+            return Err(MeshError::IndexOutOfRange {
+                face: at / 3,
+                index: corners[at],
+                vertices: n,
+            });
+        }
+        Ok(Self { vertices, faces })
+    }
+
+    /// The n positions.
+    pub fn vertices(&self) -> &[[f64; 3]] {
+        &self.vertices
+    }
+
+    /// The m triangles.
+    pub fn faces(&self) -> &[[u32; 3]] {
+        &self.faces
+    }
+
+    /// The positions and the triangles.
+    pub fn into_parts(self) -> (Vec<[f64; 3]>, Vec<[u32; 3]>) {
+        (self.vertices, self.faces)
+    }
+
+    /// The positions of the corners of `face`.
+    #[inline]
+    pub fn corners(&self, face: usize) -> [[f64; 3]; 3] {
+        self.faces[face].map(|v| self.vertices[v as usize])
+    }
+
+    /// The normal of `face` by the right-hand rule, as long as the face's area.
+    #[inline]
+    pub fn area_vector(&self, face: usize) -> [f64; 3] {
+        let [a, b, c] = self.corners(face);
+        vec3::scale(vec3::cross(vec3::sub(b, a), vec3::sub(c, a)), 0.5)
+    }
+
+    /// The area of each of the m faces.
+    pub fn face_areas(&self) -> impl ExactSizeIterator<Item = f64> + '_ {
+        (0..self.faces.len()).map(|face| vec3::norm(self.area_vector(face)))
+    }
+
+    /// The total area.
+    pub fn area(&self) -> f64 {
+        self.face_areas().sum()
+    }
+
+    /// For each of the n vertices, a third of the area of the faces around it.
+    pub fn vertex_areas(&self) -> Vec<f64> {
+        let mut areas = vec![0.0; self.vertices.len()];
+        for (face, area) in self.faces.iter().zip(self.face_areas()) {
+            for &v in face {
+                areas[v as usize] += area / 3.0;
+            }
+        }
+        areas
+    }
+
+    /// The pieces that faces connect; two faces that share only a vertex are connected.
+    pub fn pieces(&self) -> Pieces {
+        fn root(parent: &mut [u32], mut v: u32) -> u32 {
+            while parent[v as usize] != v {
+                parent[v as usize] = parent[parent[v as usize] as usize];
+                v = parent[v as usize];
+            }
+            v
+        }
+        let mut parent: Vec<u32> = (0..self.vertices.len() as u32).collect();
+        for face in &self.faces {
+            let roots = face.map(|v| root(&mut parent, v));
+            let lowest = roots[0].min(roots[1]).min(roots[2]);
+            for root in roots {
+                parent[root as usize] = lowest;
+            }
+        }
+        // A parent always precedes its child, so it already holds its piece's number.
+        let mut count = 0;
+        for v in 0..parent.len() {
+            if parent[v] as usize == v {
+                parent[v] = count as u32;
+                count += 1;
+            } else {
+                parent[v] = parent[parent[v] as usize];
+            }
+        }
+        Pieces {
+            count,
+            of_vertex: parent,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Repair, simplification, sampling and generation of triangle meshes.

@@ -1,0 +1,1 @@
+//! PCA, MfML, LMNN, ITML and within-class whitening.

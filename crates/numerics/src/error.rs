@@ -1,0 +1,31 @@
+/// Why an array was refused or a factorisation failed.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A matrix that must be square is not.
+    #[error("the matrix must be square, but has {rows} rows and {columns} columns")]
+    NotSquare {
+        /// Its row count.
+        rows: usize,
+        /// Its column count.
+        columns: usize,
+    },
+    /// An entry cannot be used.
+    #[error("row {row}, column {column} (from 0) is {value}: {cause}")]
+    BadEntry {
+        /// Its row.
+        row: usize,
+        /// Its column.
+        column: usize,
+        /// The rejected value.
+        value: f64,
+        /// The rule that it breaks.
+        cause: &'static str,
+    },
+    /// The dense eigensolver ran out of iterations.
+    #[error("the dense eigensolver did not converge")]
+    NoConvergence,
+    /// A Cholesky factorisation met a pivot that is not positive.
+    #[error("the matrix is not positive definite")]
+    NotPositiveDefinite,
+}

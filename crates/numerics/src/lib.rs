@@ -1,0 +1,29 @@
+//! What several isoshape stages need and that knows nothing of shapes.
+//!
+//! A [`DistanceMatrix`] holds all pairwise distances of a small collection, [`Neighbors`] holds
+//! only the nearest few of a large one, and [`Labels`] gives items their classes. [`linalg`] is
+//! dense algebra on `ndarray` arrays, and [`simd`] has vectorised slice kernels.
+//!
+//! ```
+//! use isoshape_numerics::{DistanceMatrix, Metric, Neighbors};
+//!
+//! let points = ndarray::array![[0.0_f32, 0.0], [3.0, 4.0], [0.0, 1.0]];
+//! let distances = DistanceMatrix::from_vectors(points.view(), Metric::Euclidean)?;
+//! assert_eq!(distances.row(0)[1], 5.0);
+//! assert_eq!(Neighbors::from_matrix(&distances, 1).row(0)[0].index, 2);
+//! # Ok::<(), isoshape_numerics::Error>(())
+//! ```
+
+mod distance_matrix;
+mod error;
+mod labels;
+pub mod linalg;
+mod metric;
+mod neighbors;
+pub mod simd;
+
+pub use distance_matrix::DistanceMatrix;
+pub use error::Error;
+pub use labels::Labels;
+pub use metric::Metric;
+pub use neighbors::{Neighbor, Neighbors, nearest};

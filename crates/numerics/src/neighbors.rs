@@ -1,0 +1,106 @@
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::DistanceMatrix;
+
+/// An item, and its distance from a query.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Neighbor {
+    /// The item's position in its collection.
+    pub index: u32,
+    /// Its distance.
+    pub distance: f32,
+}
+
+impl Neighbor {
+    /// The order of every ranking: nearer first, ties to the lower index.
+    pub fn rank_order(&self, other: &Self) -> std::cmp::Ordering {
+        (self.distance.total_cmp(&other.distance)).then(self.index.cmp(&other.index))
+    }
+}
+
+/// The `k` nearest of `candidates` in rank order, or all of them if there are fewer.
+pub fn nearest(candidates: impl IntoIterator<Item = Neighbor>, k: usize) -> Vec<Neighbor> {
+    let mut kept = Vec::new();
+    let mut bound = f32::INFINITY;
+    for candidate in candidates {
+        if candidate.distance <= bound {
+            kept.push(candidate);
+            // Pruning at 2k makes the cost per candidate constant.
+            if kept.len() > k.saturating_mul(2) {
+                bound = kept
+                    .select_nth_unstable_by(k, Neighbor::rank_order)
+                    .1
+                    .distance;
+                kept.truncate(k);
+            }
+        }
+    }
+    kept.sort_unstable_by(Neighbor::rank_order);
+    kept.truncate(k);
+    kept.shrink_to_fit();
+    kept
+}
+
+/// For each of n items, its nearest other items in rank order. An item is not its own neighbour.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Neighbors(Vec<Vec<Neighbor>>);
+
+impl Neighbors {
+    /// From one list per item, in any order, as a search library returns them. An item's entry
+    /// for itself is dropped.
+    pub fn new(mut rows: Vec<Vec<Neighbor>>) -> Result<Self, crate::Error> {
+        let n = rows.len();
+        for (row, list) in rows.iter_mut().enumerate() {
+            list.retain(|neighbor| neighbor.index as usize != row);
+            for (column, neighbor) in list.iter().enumerate() {
+                let (value, cause) = if neighbor.index as usize >= n {
+                    (neighbor.index.into(), "there is no such item")
+                } else if !(0.0..f32::INFINITY).contains(&neighbor.distance) {
+                    let cause = "a distance must be finite and not negative";
+                    (neighbor.distance.into(), cause)
+                } else {
+                    continue;
+                };
+                return Err(crate::Error::BadEntry {
+                    row,
+                    column,
+                    value,
+                    cause,
+                });
+            }
+            list.sort_unstable_by(Neighbor::rank_order);
+        }
+        Ok(Self(rows))
+    }
+
+    /// The `k` nearest others of each item of a full matrix.
+    pub fn from_matrix(distances: &DistanceMatrix, k: usize) -> Self {
+        let row = |i: usize| {
+            let others = (0..)
+                .zip(distances.row(i))
+                .filter(|(j, _)| *j as usize != i);
+            let neighbor = |(index, &d): (u32, &f64)| Neighbor {
+                index,
+                distance: d as f32,
+            };
+            nearest(others.map(neighbor), k)
+        };
+        Self((0..distances.len()).into_par_iter().map(row).collect())
+    }
+
+    /// The number of items.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are no items.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The neighbours of item `i`, nearest first.
+    pub fn row(&self, i: usize) -> &[Neighbor] {
+        &self.0[i]
+    }
+}

@@ -1,0 +1,1 @@
+//! Better retrieval distances from the neighbour graph.

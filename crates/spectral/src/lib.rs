@@ -1,0 +1,1 @@
+//! Mesh Laplacians and a fast, self-checking sparse eigensolver.
