@@ -1,0 +1,123 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::{Format, MeshError};
+
+/// Why a file could not be read or written. It prints as `file: line 7: cause`.
+#[derive(Debug, thiserror::Error)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    path: Option<PathBuf>,
+    place: Option<Place>,
+    cause: Cause,
+}
+
+/// Where in a file the fault is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// A line of text, from 1.
+    Line(usize),
+    /// An offset in binary data, from 0.
+    Byte(usize),
+}
+
+/// What is wrong, without the file and the place.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The operating system refused.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The file is well formed, but holds no valid mesh.
+    #[error(transparent)]
+    Mesh(#[from] MeshError),
+    /// Every face is a point or a line.
+    #[error("it has no area: every face is collapsed to a point or a line")]
+    NoArea,
+    /// The file breaks the rules of its format.
+    #[error("{0}")]
+    Malformed(String),
+    /// The file uses a format or a feature that this crate does not handle.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The content is of another format than the one asked for.
+    #[error("the content is {found}, not {expected}: change its extension to .{}", found.extension())]
+    WrongFormat {
+        /// The format that the extension or the caller named.
+        expected: Format,
+        /// The format that the content has.
+        found: Format,
+    },
+    /// The file is past a size limit.
+    #[error("it has more than {limit} {what}, which is the limit: split or simplify it")]
+    TooLarge {
+        /// What was counted.
+        what: &'static str,
+        /// How many are allowed.
+        limit: usize,
+    },
+}
+
+impl Error {
+    /// The file, unless the mesh came from memory.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// The line or byte, if the fault has one.
+    pub fn place(&self) -> Option<Place> {
+        self.0.place
+    }
+
+    /// What is wrong.
+    pub fn cause(&self) -> &Cause {
+        &self.0.cause
+    }
+
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        self.0.path = Some(path.to_owned());
+        self
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place.get_or_insert(place);
+        self
+    }
+}
+
+impl<C: Into<Cause>> From<C> for Error {
+    #[cold]
+    fn from(cause: C) -> Self {
+        Self(Box::new(Details {
+            path: None,
+            place: None,
+            cause: cause.into(),
+        }))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(path) = self.path() {
+            write!(f, "{}: ", path.display())?;
+        }
+        match self.place() {
+            Some(Place::Line(line)) => write!(f, "line {line}: ")?,
+            Some(Place::Byte(byte)) => write!(f, "byte {byte}: ")?,
+            None => {}
+        }
+        self.cause().fmt(f)
+    }
+}
+
+#[cold]
+pub(crate) fn malformed(why: impl Into<String>) -> Error {
+    Cause::Malformed(why.into()).into()
+}
+
+#[cold]
+pub(crate) fn unsupported(why: impl Into<String>) -> Error {
+    Cause::Unsupported(why.into()).into()
+}
