@@ -1,0 +1,1 @@
+//! Straight links between the pieces of a mesh.

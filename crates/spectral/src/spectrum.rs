@@ -1,0 +1,220 @@
+use isoshape_mesh_io::TriMesh;
+use isoshape_numerics::linalg::matmul;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use serde::{Deserialize, Serialize};
+
+use crate::error::require;
+use crate::sparse::Symmetric;
+use crate::{Discretization, Eigensolver, Error, Laplacian};
+
+/// The k lowest eigenpairs of L φ = λ M φ on n vertices, in the mesh's own units.
+///
+/// Eigenvalues ascend from the zero modes, which are exactly 0. Eigenvectors are orthonormal under
+/// M, and each lives on one connected piece. The entry of largest magnitude in each is positive.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spectrum {
+    pub(crate) eigenvalues: Array1<f64>,
+    pub(crate) eigenvectors: Array2<f64>,
+    pub(crate) masses: Array1<f64>,
+    pub(crate) mass: Symmetric,
+    pub(crate) zero_modes: usize,
+    pub(crate) evidence: Option<Evidence>,
+}
+
+/// What the solver checked before it returned a [`Spectrum`].
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// A bound, over all pairs, on the M norm of (L + λₖM)⁻¹(Lφ - λMφ). At most the tolerance.
+    pub residual: f64,
+    /// A value at or above the last eigenvalue, or within the tolerance of it.
+    pub cutoff: f64,
+    /// How many eigenvalues lie below `cutoff`, by Sylvester's law of inertia. The solver found
+    /// every one of them, and returned the lowest k.
+    pub count_below_cutoff: usize,
+}
+
+/// A distance between vertices of the form d(x, y)² = Σ w(λ) (φ(x) - φ(y))², without zero modes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum SpectralDistance {
+    /// w = 1/λ² (Lipman, Rustamov and Funkhouser 2010).
+    Biharmonic,
+    /// w = 1/λ.
+    CommuteTime,
+    /// w = exp(-2λt) (Coifman and Lafon 2006).
+    Diffusion {
+        /// t, in units of area.
+        time: f64,
+    },
+}
+
+impl Spectrum {
+    /// The `k` lowest eigenpairs of the default Laplacian of `mesh`, or all if there are fewer.
+    pub fn compute(mesh: &TriMesh, k: usize) -> Result<Self, Error> {
+        Eigensolver::default().solve(&Laplacian::new(mesh, Discretization::default())?, k)
+    }
+
+    /// Eigenpairs from elsewhere: k ascending `eigenvalues`, `eigenvectors` (n x k) and the n
+    /// vertex `masses`. The first `zero_modes` eigenvalues, one for each piece, are set to 0.
+    ///
+    /// Eigenvectors are kept as they are, and must have unit norm under the masses.
+    pub fn from_eigenpairs(
+        mut eigenvalues: Array1<f64>,
+        eigenvectors: Array2<f64>,
+        masses: Array1<f64>,
+        zero_modes: usize,
+    ) -> Result<Self, Error> {
+        let (n, k) = eigenvectors.dim();
+        require!(
+            k > 0 && (n, k) == (masses.len(), eigenvalues.len()) && zero_modes <= k,
+            "{n} x {k} eigenvectors do not go with {} masses, {} eigenvalues and {zero_modes} zero modes",
+            masses.len(),
+            eigenvalues.len()
+        );
+        require!(
+            masses.iter().all(|m| m.is_finite() && *m >= 0.0),
+            "every mass must be finite and not negative"
+        );
+        eigenvalues.slice_mut(s![..zero_modes]).fill(0.0);
+        let mut rest = eigenvalues.iter().skip(zero_modes);
+        require!(
+            eigenvalues.iter().is_sorted() && rest.all(|x| x.is_finite() && *x > 0.0),
+            "after the {zero_modes} zero modes, eigenvalues must be finite, positive and ascending"
+        );
+        for (column, norm) in masses.dot(&eigenvectors.pow2()).into_iter().enumerate() {
+            // Loose enough for vectors that were normalised under the consistent mass.
+            require!(
+                (0.9..4.1).contains(&norm),
+                "eigenvector {column} has the squared norm {norm} under the masses; scale it to 1"
+            );
+        }
+        Ok(Self {
+            eigenvalues,
+            eigenvectors: eigenvectors.as_standard_layout().into_owned(),
+            mass: Symmetric::from_diagonal(masses.to_vec()),
+            masses,
+            zero_modes,
+            evidence: None,
+        })
+    }
+
+    /// The k eigenvalues, ascending, in units of 1/area.
+    pub fn eigenvalues(&self) -> ArrayView1<'_, f64> {
+        self.eigenvalues.view()
+    }
+
+    /// The eigenvectors as the columns of a row-major n x k array. An unused vertex has zeros.
+    pub fn eigenvectors(&self) -> ArrayView2<'_, f64> {
+        self.eigenvectors.view()
+    }
+
+    /// The area of each of the n vertices.
+    pub fn masses(&self) -> ArrayView1<'_, f64> {
+        self.masses.view()
+    }
+
+    /// How many of the k eigenvalues are zero: one for each connected piece, up to k.
+    pub fn zero_modes(&self) -> usize {
+        self.zero_modes
+    }
+
+    /// The area of the surface.
+    pub fn area(&self) -> f64 {
+        self.masses.sum()
+    }
+
+    /// The solver's checks; `None` for eigenpairs from elsewhere.
+    pub fn evidence(&self) -> Option<Evidence> {
+        self.evidence
+    }
+
+    /// fᵀ M g, the integral of the product of two functions with n values each.
+    pub fn inner_product(&self, f: ArrayView1<f64>, g: ArrayView1<f64>) -> Result<f64, Error> {
+        check_rows(f.len(), self.masses.len(), "vertices")?;
+        check_rows(g.len(), self.masses.len(), "vertices")?;
+        Ok(self.mass.entries().map(|(i, j, m)| f[i] * m * g[j]).sum())
+    }
+
+    /// The coefficients Φᵀ M f (k x m) of the columns of `functions` (n x m).
+    pub fn project(&self, functions: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+        check_rows(functions.nrows(), self.masses.len(), "vertices")?;
+        Ok(matmul(
+            self.eigenvectors.t(),
+            self.mass.times(functions).view(),
+        ))
+    }
+
+    /// The functions Φ c (n x m) that have the columns of `coefficients` (k x m).
+    pub fn reconstruct(&self, coefficients: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+        check_rows(coefficients.nrows(), self.eigenvalues.len(), "eigenpairs")?;
+        Ok(matmul(self.eigenvectors.view(), coefficients))
+    }
+
+    /// The columns of `functions` (n x m) after heat has flowed for `time`, in units of area.
+    pub fn diffuse(&self, functions: ArrayView2<f64>, time: f64) -> Result<Array2<f64>, Error> {
+        check_time(time)?;
+        let decay = self.eigenvalues.mapv(|value| (-value * time).exp());
+        self.reconstruct((self.project(functions)? * decay.insert_axis(Axis(1))).view())
+    }
+
+    /// A point for each vertex (n x (k - zero modes)), such that Euclidean distance is `distance`.
+    pub fn embedding(&self, distance: SpectralDistance) -> Result<Array2<f64>, Error> {
+        let values = self.eigenvalues.slice(s![self.zero_modes..]);
+        let scales = match distance {
+            SpectralDistance::Biharmonic => values.recip(),
+            SpectralDistance::CommuteTime => values.sqrt().recip(),
+            SpectralDistance::Diffusion { time } => {
+                check_time(time)?;
+                (&values * -time).exp()
+            }
+        };
+        Ok(&self.eigenvectors.slice(s![.., self.zero_modes..]) * &scales)
+    }
+
+    /// The `distance` from each of the `sources` (a row each) to all n vertices.
+    pub fn distances(
+        &self,
+        distance: SpectralDistance,
+        sources: &[usize],
+    ) -> Result<Array2<f64>, Error> {
+        let n = self.masses.len();
+        check_sources(sources, n)?;
+        let points = self.embedding(distance)?;
+        Ok(Array2::from_shape_fn(
+            (sources.len(), n),
+            |(row, vertex)| {
+                let pairs = points.row(sources[row]).into_iter().zip(points.row(vertex));
+                pairs
+                    .fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b))
+                    .sqrt()
+            },
+        ))
+    }
+}
+
+fn check_rows(rows: usize, expected: usize, what: &str) -> Result<(), Error> {
+    require!(
+        rows == expected,
+        "the array has {rows} rows, but there are {expected} {what}"
+    );
+    Ok(())
+}
+
+fn check_time(time: f64) -> Result<(), Error> {
+    require!(
+        time.is_finite() && time >= 0.0,
+        "the time {time} must be finite and not negative"
+    );
+    Ok(())
+}
+
+pub(crate) fn check_sources(sources: &[usize], n: usize) -> Result<(), Error> {
+    for &source in sources {
+        require!(
+            source < n,
+            "the source {source} (from 0) is not among the {n} vertices"
+        );
+    }
+    Ok(())
+}
