@@ -1,0 +1,280 @@
+//! Finds the vertices that are copies of one another.
+
+use foldhash::HashMap;
+use isoshape_mesh_io::vec3::{cross, dot, sub, unit};
+
+use crate::topology::{
+    Edges, Face, NONE, Point, Sets, Side, ends, for_each_repeat, is_collapsed, open_vertices,
+};
+
+/// Copies lie within this share of the shortest edge at either of them.
+const TOLERANCE: f64 = 1e-3;
+
+/// Faces closer than this angle around an edge, in radians, lie on one another.
+const COINCIDENT: f64 = 1e-3;
+
+/// For each vertex, the first of its copies; `None` if nothing welds.
+pub(crate) fn weld(vertices: &[Point], faces: &[Face]) -> Option<Vec<u32>> {
+    let open = open_vertices(vertices.len(), faces);
+    if !open.contains(&true) {
+        return None;
+    }
+    let renamed = |names: &[u32]| -> Vec<Face> {
+        faces
+            .iter()
+            .map(|face| face.map(|v| names[v as usize]))
+            .collect()
+    };
+    // Exact copies go first: what they close is then safe from the tolerance, however thin it is.
+    let mut sites = Sets::new(vertices.len());
+    let mut first = HashMap::default();
+    for (v, position) in (0..).zip(vertices).filter(|&(v, _)| open[v as usize]) {
+        // Adding zero turns -0 into 0.
+        sites.join(
+            v,
+            *first
+                .entry(position.map(|x| (x + 0.0).to_bits()))
+                .or_insert(v),
+        );
+    }
+    let mut site = sites.names();
+    let mut fused = renamed(&site);
+    if join_near(vertices, &fused, &mut sites) {
+        site = sites.names();
+        fused = renamed(&site);
+    }
+    if site.iter().zip(0..).all(|(&to, v)| to == v) {
+        return None;
+    }
+
+    // A site becomes one vertex for each closed part on it, or just one if anything open is on it.
+    let part = closed_parts(vertices, &fused);
+    let corners = || {
+        let whole = (0..faces.len()).filter(|&f| !is_collapsed(fused[f]));
+        whole.flat_map(|f| faces[f].map(|v| (v, site[v as usize] as usize, part[f])))
+    };
+    let mut owner = vec![None; vertices.len()];
+    let mut shared = vec![false; vertices.len()];
+    corners().for_each(|(_, site, part)| {
+        let owner = owner[site].get_or_insert(part);
+        shared[site] |= *owner != part;
+        *owner = part.max(*owner);
+    });
+    let is_contact = |site: usize| shared[site] && owner[site] != Some(NONE);
+    if !(0..vertices.len()).any(is_contact) {
+        return Some(site);
+    }
+    let mut copies = Sets::new(vertices.len());
+    let mut first = HashMap::default();
+    for (v, site, part) in corners().filter(|corner| is_contact(corner.1)) {
+        copies.join(v, *first.entry((site, part)).or_insert(v));
+    }
+    for (v, &site) in (0..)
+        .zip(&site)
+        .filter(|&(_, &site)| !is_contact(site as usize))
+    {
+        copies.join(v, site);
+    }
+    Some(copies.names())
+}
+
+/// Joins vertices on open edges that differ by rounding, and tells whether there were any.
+fn join_near(vertices: &[Point], faces: &[Face], sites: &mut Sets) -> bool {
+    let open = open_vertices(vertices.len(), faces);
+    let gap = |a: u32, b: u32| {
+        let step = sub(vertices[a as usize], vertices[b as usize]);
+        dot(step, step)
+    };
+    let mut shortest = vec![f64::INFINITY; vertices.len()];
+    for &[a, b, c] in faces.iter().filter(|&&face| !is_collapsed(face)) {
+        for [v, next, last] in [[a, b, c], [b, c, a], [c, a, b]] {
+            if open[v as usize] {
+                let shortest = &mut shortest[v as usize];
+                *shortest = shortest.min(gap(v, next)).min(gap(v, last));
+            }
+        }
+    }
+    let reach = |v: u32| TOLERANCE * shortest[v as usize].sqrt();
+    // One hash grid for each 16-fold range of reach keeps cells nearly empty on any grading.
+    // A cell is 16 to 256 reaches wide, so most searches stay within one.
+    let mut order: Vec<(i32, u32)> = (0..vertices.len() as u32)
+        .filter(|&v| reach(v).is_normal())
+        .map(|v| (-(reach(v).log2() / 4.0).ceil() as i32 - 1, v))
+        .collect();
+    order.sort_by_key(|&(level, _)| level);
+    let Some(origin) = order.first().map(|&(_, v)| vertices[v as usize]) else {
+        return false;
+    };
+    let mut levels = Vec::new();
+    let mut cells: HashMap<(i32, [i64; 3]), u32> = HashMap::default();
+    let mut next_in_cell = vec![NONE; vertices.len()];
+    let mut joined = false;
+    for (level, v) in order {
+        if levels.last() != Some(&level) {
+            levels.push(level);
+        }
+        let position = sub(vertices[v as usize], origin);
+        let cell = |level: i32, shift: f64| {
+            let density = 16_f64.powi(level);
+            position.map(|x| ((x + shift) * density + 0.37).floor() as i64)
+        };
+        let copy = levels.iter().rev().find_map(|&level| {
+            let (low, high) = (cell(level, -reach(v)), cell(level, reach(v)));
+            let block = (low[0]..=high[0]).flat_map(|x| {
+                (low[1]..=high[1]).flat_map(move |y| (low[2]..=high[2]).map(move |z| [x, y, z]))
+            });
+            let rest = |&w: &u32| Some(next_in_cell[w as usize]).filter(|&w| w != NONE);
+            block
+                .flat_map(|at| std::iter::successors(cells.get(&(level, at)).copied(), rest))
+                .find(|&w| gap(v, w).sqrt() <= reach(v).min(reach(w)))
+        });
+        if let Some(copy) = copy {
+            sites.join(v, copy);
+            joined = true;
+        } else if let Some(earlier) = cells.insert((level, cell(level, 0.0)), v) {
+            next_in_cell[v as usize] = earlier;
+        }
+    }
+    joined
+}
+
+/// For each face of a fully welded mesh, the closed part that it belongs to, or `NONE`.
+fn closed_parts(vertices: &[Point], faces: &[Face]) -> Vec<u32> {
+    // A repeat goes with its original, except the first in the opposite winding, which may be
+    // the wall of a neighbouring solid.
+    let mut original = Sets::new(faces.len());
+    let mut opposite = HashMap::default();
+    let mut distinct = faces.to_vec();
+    for_each_repeat(vertices.len(), faces, |first, repeat| {
+        let [a, b, c] = faces[first as usize];
+        let same = [[a, b, c], [b, c, a], [c, a, b]].contains(&faces[repeat as usize]);
+        let earlier = if same {
+            first
+        } else {
+            *opposite.entry(first).or_insert(repeat)
+        };
+        if earlier != repeat {
+            original.join(earlier, repeat);
+            distinct[repeat as usize] = [0; 3];
+        }
+    });
+
+    let edges = Edges::new(vertices.len(), &distinct);
+    let mut parts = Sets::new(faces.len());
+    let mut irregular = Vec::new();
+    for sides in edges.iter() {
+        match sides {
+            [a, b] => parts.join(a.face(), b.face()),
+            _ => irregular.push(sides),
+        }
+    }
+    if irregular.iter().any(|sides| sides.len() > 2) {
+        let patch = parts.names();
+        let origin = vertices[faces[0][0] as usize];
+        let corners = distinct
+            .iter()
+            .map(|face| face.map(|v| sub(vertices[v as usize], origin)));
+        let outward = corners
+            .map(|[a, b, c]| dot(a, cross(b, c)))
+            .sum::<f64>()
+            .signum();
+        for sides in &irregular {
+            pair_around_edge(
+                vertices,
+                faces,
+                &unmatched(sides, &patch),
+                outward,
+                &mut parts,
+            );
+        }
+    }
+    let mut part = parts.names();
+    let mut open = vec![false; faces.len()];
+    for side in irregular.iter().flat_map(|sides| unmatched(sides, &part)) {
+        open[part[side.face() as usize] as usize] = true;
+    }
+
+    // A part that only mirrors another is its back side, not a neighbour.
+    let mut sizes = vec![0_u32; faces.len()];
+    part.iter().for_each(|&part| sizes[part as usize] += 1);
+    let mut overlap: HashMap<[u32; 2], u32> = HashMap::default();
+    let pair = |a: u32, b: u32| {
+        let (a, b) = (part[a as usize], part[b as usize]);
+        [a.min(b), a.max(b)]
+    };
+    for (&front, &back) in &opposite {
+        *overlap.entry(pair(front, back)).or_default() += 1;
+    }
+    let mut same_part = Sets::new(faces.len());
+    for (&[a, b], &shared) in &overlap {
+        if shared == sizes[a as usize].max(sizes[b as usize]) {
+            same_part.join(a, b);
+        }
+    }
+    for part in &mut part {
+        *part = if open[*part as usize] {
+            NONE
+        } else {
+            same_part.find(*part)
+        };
+    }
+    for (&front, &back) in &opposite {
+        let [front, back] = [front as usize, back as usize];
+        if part[front] == NONE || part[back] == NONE {
+            let closed = part[front].min(part[back]);
+            (part[front], part[back]) = (closed, closed);
+        }
+    }
+    original
+        .names()
+        .into_iter()
+        .map(|f| part[f as usize])
+        .collect()
+}
+
+/// One side from each group of faces that meets an edge an odd number of times.
+fn unmatched(sides: &[Side], group: &[u32]) -> Vec<Side> {
+    let group = |side: &Side| group[side.face() as usize];
+    let mut sides = sides.to_vec();
+    sides.sort_by_key(group);
+    let groups = sides.chunk_by(|a, b| group(a) == group(b));
+    groups
+        .filter(|same| same.len() % 2 == 1)
+        .map(|same| same[0])
+        .collect()
+}
+
+/// Joins each two faces that enclose a wedge of solid around their common edge.
+/// `outward` is 1 if the faces point out of the solids and -1 if they point in.
+fn pair_around_edge(
+    vertices: &[Point],
+    faces: &[Face],
+    sides: &[Side],
+    outward: f64,
+    parts: &mut Sets,
+) {
+    let [first, _, ..] = sides else { return };
+    let [from, to] = ends(faces, first.id);
+    let offset = |v: u32| sub(vertices[v as usize], vertices[from as usize]);
+    let wing = |side: &Side| offset(faces[side.face() as usize][(side.id as usize + 2) % 3]);
+    let axis = unit(offset(to));
+    let y = cross(axis, wing(first));
+    let x = cross(y, axis);
+    let mut around: Vec<(f64, bool, u32)> = sides
+        .iter()
+        .map(|side| {
+            // The solid lies behind a face, so at higher angles if the face runs against the axis.
+            let opens = (ends(faces, side.id)[0] != from) == (outward > 0.0);
+            // Of two faces that lie on one another, one solid ends before the next begins.
+            let nudge = if opens { COINCIDENT } else { -COINCIDENT };
+            let angle = dot(wing(side), y).atan2(dot(wing(side), x)) + nudge;
+            (angle.rem_euclid(std::f64::consts::TAU), opens, side.face())
+        })
+        .collect();
+    around.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (this, next) in around.iter().zip(around.iter().cycle().skip(1)) {
+        if this.1 && !next.1 {
+            parts.join(this.2, next.2);
+        }
+    }
+}
