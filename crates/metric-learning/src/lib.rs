@@ -1,1 +1,37 @@
-//! PCA, MfML, LMNN, ITML and within-class whitening.
+//! Learns distances. Every method fits a [`LinearMap`]; the learned distance is the Euclidean
+//! distance between mapped items.
+//!
+//! [`Pca`] needs no labels. [`WithinClassWhitening`] learns from the items that have one, and
+//! [`Mfml`] does so for several views of the same items at once. Items are the rows of an `f64`
+//! array.
+//!
+//! ```
+//! use isoshape_metric_learning::{Labels, Mfml};
+//!
+//! // The first column tells the classes apart; the second is louder, and noise.
+//! let items = ndarray::array![[0.0, 9.0], [0.1, -9.0], [1.0, 8.0], [1.1, -8.0]];
+//! let fit = Mfml::default().fit(&[items.view()], &Labels::new(["a", "a", "b", "b"]))?;
+//! let mapped = fit.maps[0].apply(items.view())?;
+//! let distance = |i, j| (&mapped.row(i) - &mapped.row(j)).pow2().sum();
+//! assert!(distance(0, 1) < distance(0, 2));
+//! # Ok::<(), isoshape_metric_learning::Error>(())
+//! ```
+
+mod algebra;
+mod error;
+mod krylov;
+mod lbfgs;
+mod linear_map;
+mod mfml;
+mod pairs;
+mod pca;
+mod training;
+mod whitening;
+
+pub use error::Error;
+pub use isoshape_numerics::Labels;
+pub use lbfgs::Convergence;
+pub use linear_map::LinearMap;
+pub use mfml::{Mfml, MfmlFit};
+pub use pca::{Pca, Scaling};
+pub use whitening::WithinClassWhitening;
