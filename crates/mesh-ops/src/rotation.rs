@@ -13,6 +13,36 @@ pub(crate) struct Rotation {
 }
 
 impl Rotation {
+    pub const IDENTITY: Self = Self {
+        real: 1.0,
+        imaginary: [0.0; 3],
+    };
+
+    /// By `angle` radians about the unit vector `axis`.
+    pub fn about(axis: Point, angle: f64) -> Self {
+        let (sin, real) = (angle / 2.0).sin_cos();
+        Self {
+            real,
+            imaginary: scale(axis, sin),
+        }
+    }
+
+    /// `first`, and then this.
+    pub fn after(self, first: Self) -> Self {
+        let (u, v) = (self.imaginary, first.imaginary);
+        Self {
+            real: self.real * first.real - dot(u, v),
+            imaginary: add(add(scale(v, self.real), scale(u, first.real)), cross(u, v)),
+        }
+    }
+
+    pub fn inverse(self) -> Self {
+        Self {
+            real: self.real,
+            imaginary: scale(self.imaginary, -1.0),
+        }
+    }
+
     /// Uniform over all rotations: four normal deviates point uniformly in four dimensions.
     pub fn random(rng: &mut impl Rng) -> Self {
         let [real, x, y, z] = [(); 4].map(|()| gaussian(rng));

@@ -36,7 +36,7 @@ pub(crate) fn compact(vertices: &[Point], mut faces: Vec<Face>) -> (TriMesh, Vec
 
 /// Whether a face names one vertex twice.
 pub(crate) fn is_collapsed([a, b, c]: Face) -> bool {
-    a == b || b == c || c == a
+    (a == b) | (b == c) | (c == a)
 }
 
 /// The corners of a face in ascending order.
@@ -86,6 +86,11 @@ impl<T: Copy + Default> Buckets<T> {
             self.items[range[0] as usize..range[1] as usize].sort_unstable();
         }
         self
+    }
+
+    /// All items, bucket after bucket.
+    pub fn into_items(self) -> Vec<T> {
+        self.items
     }
 
     pub fn of(&self, v: u32) -> &[T] {
