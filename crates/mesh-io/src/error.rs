@@ -15,7 +15,7 @@ struct Details {
 }
 
 /// Where in a file the fault is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     /// A line of text, from 1.
     Line(usize),
@@ -50,6 +50,9 @@ pub enum Cause {
         /// The format that the content has.
         found: Format,
     },
+    /// The per-vertex data cannot be written with this mesh.
+    #[error("{0}")]
+    VertexData(String),
     /// The file is past a size limit.
     #[error("it has more than {limit} {what}, which is the limit: split or simplify it")]
     TooLarge {
@@ -111,6 +114,8 @@ impl fmt::Display for Error {
         self.cause().fmt(f)
     }
 }
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[cold]
 pub(crate) fn malformed(why: impl Into<String>) -> Error {

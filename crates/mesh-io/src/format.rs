@@ -1,6 +1,8 @@
 use std::fmt;
 use std::path::Path;
 
+use crate::error::{Error, unsupported};
+
 /// A mesh file format. Each is a Cargo feature of the same name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -69,4 +71,19 @@ pub(crate) fn unread_format(path: &Path) -> Option<String> {
     UNREAD.split(' ').any(|known| known == extension).then(|| {
         format!("the .{extension} format is not read: convert it to OFF, OBJ, PLY, STL or glTF")
     })
+}
+
+/// Why the extension of `path` names no [`Format`].
+pub(crate) fn unknown_extension(path: &Path) -> Error {
+    unsupported(unread_format(path).unwrap_or_else(|| {
+        "its extension names no mesh format: use .off, .obj, .ply, .stl, .gltf or .glb".to_owned()
+    }))
+}
+
+/// The error for a format whose Cargo feature is off.
+pub(crate) fn disabled(format: Format) -> Error {
+    let feature = format.extension();
+    unsupported(format!(
+        "this build has no {format}: turn on the `{feature}` feature of isoshape-mesh-io"
+    ))
 }

@@ -121,6 +121,22 @@ impl TriMesh {
         areas
     }
 
+    /// Each edge once as `[a, b]` with a < b, in ascending order.
+    pub fn edges(&self) -> Vec<[u32; 2]> {
+        let mut sides: Vec<u64> = Vec::with_capacity(3 * self.faces.len());
+        for &[a, b, c] in &self.faces {
+            for (a, b) in [(a, b), (b, c), (c, a)] {
+                if a != b {
+                    sides.push(u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
+                }
+            }
+        }
+        sides.sort_unstable();
+        sides.dedup();
+        let ends = |&side: &u64| [(side >> 32) as u32, side as u32];
+        sides.iter().map(ends).collect()
+    }
+
     /// The pieces that faces connect; two faces that share only a vertex are connected.
     pub fn pieces(&self) -> Pieces {
         fn root(parent: &mut [u32], mut v: u32) -> u32 {

@@ -1,0 +1,143 @@
+//! Collects what a parser finds, and checks it.
+
+use std::io;
+use std::ops::Range;
+
+use crate::error::{Cause, Error, Result, malformed};
+use crate::polygon::Splitter;
+use crate::{MeshError, TriMesh, limits, vec3};
+
+#[derive(Default)]
+pub(crate) struct Builder {
+    vertices: Vec<[f64; 3]>,
+    faces: Vec<[u32; 3]>,
+    /// The fans that stand for larger polygons until all positions are known.
+    fans: Vec<Range<u32>>,
+}
+
+impl Builder {
+    /// Makes room for counts that the caller has checked against the size of the file.
+    pub fn reserve(&mut self, vertices: usize, triangles: usize) -> Result<()> {
+        let total = self.vertices.len().saturating_add(vertices);
+        limits::check(total, limits::VERTICES, "vertices")?;
+        let total = self.faces.len().saturating_add(triangles);
+        limits::check(total, limits::TRIANGLES, "triangles")?;
+        self.vertices
+            .try_reserve(vertices)
+            .map_err(io::Error::from)?;
+        self.faces.try_reserve(triangles).map_err(io::Error::from)?;
+        Ok(())
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.vertices.len()
+    }
+
+    #[inline]
+    pub fn vertex(&mut self, position: [f64; 3]) -> Result<()> {
+        if !position.iter().all(|x| x.abs() <= limits::COORDINATE) {
+            return Err(self.bad_position(position));
+        }
+        if self.vertices.len() == self.vertices.capacity() {
+            self.reserve(1, 0)?;
+        }
+        self.vertices.push(position);
+        Ok(())
+    }
+
+    #[cold]
+    fn bad_position(&self, position: [f64; 3]) -> Error {
+        let (vertex, limit) = (self.vertices.len(), limits::COORDINATE);
+        match position.into_iter().find(|x| !x.is_finite()) {
+            Some(value) => MeshError::NotFinite { vertex, value }.into(),
+            None => malformed(format!(
+                "vertex {vertex} (from 0) is at {position:?}, past the limit of {limit:e}"
+            )),
+        }
+    }
+
+    #[inline]
+    pub fn triangle(&mut self, corners: [u32; 3]) -> Result<()> {
+        if self.faces.len() == self.faces.capacity() {
+            self.reserve(0, 1)?;
+        }
+        self.faces.push(corners);
+        Ok(())
+    }
+
+    /// Adds a polygon of n corners as n - 2 triangles. Points and lines add nothing.
+    #[inline]
+    pub fn polygon(&mut self, corners: &[u32]) -> Result<()> {
+        match *corners {
+            [a, b, c] => self.triangle([a, b, c]),
+            [first, _, _, _, ..] => {
+                self.reserve(0, corners.len() - 2)?;
+                let start = self.faces.len() as u32;
+                let fan = corners[1..]
+                    .windows(2)
+                    .map(|pair| [first, pair[0], pair[1]]);
+                self.faces.extend(fan);
+                self.fans.push(start..self.faces.len() as u32);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The mesh. Every index must have passed [`index`].
+    pub fn finish(mut self) -> Result<TriMesh> {
+        self.reserve(0, 0)?;
+        let mut splitter = Splitter::default();
+        for fan in self.fans {
+            let fan = &mut self.faces[fan.start as usize..fan.end as usize];
+            splitter.mend(fan, &self.vertices)?;
+        }
+        let mesh = TriMesh::new(self.vertices, self.faces)?;
+        let has_area = |face| {
+            let [a, b, c] = mesh.corners(face);
+            let sides = vec3::norm(vec3::sub(b, a)) * vec3::norm(vec3::sub(c, a));
+            // Rounding leaves points on a line with a trace of area.
+            vec3::norm(mesh.area_vector(face)) > 1e-14 * sides
+        };
+        if !(0..mesh.faces().len()).any(has_area) {
+            return Err(Cause::NoArea.into());
+        }
+        Ok(mesh)
+    }
+}
+
+/// Checks an index from 0 against a count of vertices that is within the limit.
+#[inline]
+pub(crate) fn index(index: i64, vertices: usize) -> Result<u32> {
+    #[cold]
+    fn out_of_range(index: i64, vertices: usize) -> Error {
+        malformed(format!(
+            "the vertex index {index} is out of range: there are {vertices} vertices, numbered from 0"
+        ))
+    }
+    if (index as u64) < vertices as u64 {
+        Ok(index as u32)
+    } else {
+        Err(out_of_range(index, vertices))
+    }
+}
+
+/// Refuses a declared count of items of at least `size` bytes that `room` bytes cannot hold.
+pub(crate) fn check_room(count: usize, what: &str, size: usize, room: usize) -> Result<()> {
+    if count.saturating_mul(size) > room {
+        return Err(malformed(format!(
+            "it declares {count} {what}, which {room} bytes cannot hold: \
+             the file is cut short, or the count is wrong"
+        )));
+    }
+    Ok(())
+}
+
+/// Triangle `i` of a strip, whose every other triangle runs backwards.
+pub(crate) fn strip_triangle(i: usize, [a, b, c]: [u32; 3]) -> [u32; 3] {
+    if i.is_multiple_of(2) {
+        [a, b, c]
+    } else {
+        [b, a, c]
+    }
+}
