@@ -3,6 +3,7 @@
 //! [`score`] turns distances and labels into [`Scores`], the [`Measures`] of the Princeton Shape
 //! Benchmark. For a method that learns, draw a [`Split`], let a [`Protocol`] score each run, and
 //! take the [`Summary`]. A [`LabelSource`] reads classes from a `.cla` file, a CSV or folder names.
+//! [`MatrixFile`] reads and writes distances, and [`LabelledMatrix`] reads them with their labels.
 //!
 //! ```
 //! use isoshape_eval::{Protocol, Split, TrainSize, score};
@@ -21,12 +22,15 @@
 
 #![forbid(unsafe_code)]
 
+mod alignment;
 mod cla;
 mod error;
 mod folders;
 mod label_source;
 mod label_table;
 mod matching;
+mod matrix_file;
+mod matrix_text;
 mod measures;
 mod protocol;
 mod ranking;
@@ -34,8 +38,10 @@ mod scores;
 mod split;
 mod table;
 
+pub use alignment::{LabelledMatrix, RowOrder};
 pub use error::Error;
 pub use label_source::{LabelSource, LabelWarning, Labelling};
+pub use matrix_file::{MatrixFile, Rows};
 pub use measures::{Curve, Measures};
 pub use protocol::{Evaluation, Protocol, Summary};
 pub use ranking::{Tier, TierImage, ranking};

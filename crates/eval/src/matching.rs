@@ -104,6 +104,11 @@ fn stem(path: &str) -> &str {
         .map_or(path, |(stem, _)| stem)
 }
 
+/// The 7 of `ants/T7.off`.
+pub(crate) fn trailing_number(name: &str) -> Option<u128> {
+    number(stem(name.trim())).map(|digits| digits.parse().unwrap_or(0))
+}
+
 /// The digits that end `stem`, without leading zeros.
 fn number(stem: &str) -> Option<&str> {
     let digits = &stem[stem.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
