@@ -22,6 +22,24 @@ pub enum Error {
         /// The rule that it breaks.
         cause: &'static str,
     },
+    /// Values do not make vectors of the expected length.
+    #[error(
+        "got {values} values for vectors of {dimensions} dimensions; all vectors need one length, above 0"
+    )]
+    Length {
+        /// How many values were given.
+        values: usize,
+        /// The length of a vector.
+        dimensions: usize,
+    },
+    /// A saved neighbour graph does not fit its vectors.
+    #[error("the neighbour graph must have {items} rows of {each} neighbours; build it again")]
+    GraphSize {
+        /// The number of vectors.
+        items: usize,
+        /// The length that each row should have.
+        each: usize,
+    },
     /// The dense eigensolver ran out of iterations.
     #[error("the dense eigensolver did not converge")]
     NoConvergence,

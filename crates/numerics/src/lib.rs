@@ -3,6 +3,8 @@
 //! A [`DistanceMatrix`] holds all pairwise distances of a small collection, [`Neighbors`] holds
 //! only the nearest few of a large one, and [`Labels`] gives items their classes. [`linalg`] is
 //! dense algebra on `ndarray` arrays, and [`simd`] has vectorised slice kernels.
+//! A [`VectorSet`] answers exact nearest-neighbour queries, and a [`NeighborGraph`] keeps the
+//! neighbours of all its vectors up to date as they come and go.
 //!
 //! ```
 //! use isoshape_numerics::{DistanceMatrix, Metric, Neighbors};
@@ -14,16 +16,21 @@
 //! # Ok::<(), isoshape_numerics::Error>(())
 //! ```
 
+mod codes;
 mod distance_matrix;
 mod error;
 mod labels;
 pub mod linalg;
 mod metric;
+mod neighbor_graph;
 mod neighbors;
 pub mod simd;
+mod vector_set;
 
 pub use distance_matrix::DistanceMatrix;
 pub use error::Error;
 pub use labels::Labels;
 pub use metric::Metric;
+pub use neighbor_graph::NeighborGraph;
 pub use neighbors::{Neighbor, Neighbors, nearest};
+pub use vector_set::VectorSet;

@@ -1,7 +1,8 @@
+use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::DistanceMatrix;
+use crate::{DistanceMatrix, Metric, VectorSet};
 
 /// An item, and its distance from a query.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -44,7 +45,7 @@ pub fn nearest(candidates: impl IntoIterator<Item = Neighbor>, k: usize) -> Vec<
 
 /// For each of n items, its nearest other items in rank order. An item is not its own neighbour.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Neighbors(Vec<Vec<Neighbor>>);
+pub struct Neighbors(pub(crate) Vec<Vec<Neighbor>>);
 
 impl Neighbors {
     /// From one list per item, in any order, as a search library returns them. An item's entry
@@ -87,6 +88,17 @@ impl Neighbors {
             nearest(others.map(neighbor), k)
         };
         Self((0..distances.len()).into_par_iter().map(row).collect())
+    }
+
+    /// The `k` nearest others of each row of `vectors` (n x d): exact, computed in parallel, and
+    /// with no n x n matrix.
+    pub fn from_vectors(
+        vectors: ArrayView2<f32>,
+        metric: Metric,
+        k: usize,
+    ) -> Result<Self, crate::Error> {
+        let set = VectorSet::new(vectors.iter().copied().collect(), vectors.ncols(), metric)?;
+        Ok(Self(set.neighbors_of(&Vec::from_iter(0..set.len()), k)))
     }
 
     /// The number of items.
