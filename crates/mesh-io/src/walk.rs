@@ -32,8 +32,12 @@ pub struct Listing {
 pub fn find_meshes(dir: impl AsRef<Path>) -> Result<Listing, Error> {
     let mut walk = Walk::default();
     let dir = dir.as_ref();
-    walk.list(dir, "")
-        .map_err(|error| Error::from(error).in_file(dir))?;
+    let failed = |error: std::io::Error| Error::from(error).in_file(dir);
+    // A link to a folder above is a loop, and must not bring in that folder's other content.
+    let real = dir.canonicalize().map_err(failed)?;
+    walk.seen
+        .extend(real.ancestors().skip(1).map(Path::to_owned));
+    walk.list(dir, "").map_err(failed)?;
     while let Some((path, prefix)) = walk.folders.pop_front() {
         if let Err(error) = walk.list(&path, &prefix) {
             walk.listing.skipped.push((path, error.to_string()));
@@ -85,7 +89,7 @@ impl Walk {
                 }
                 Ok(_) if is_mesh => Some("it is not a regular file".to_owned()),
                 // Without an extension, it may be a link to a whole folder of meshes.
-                Err(error) if is_mesh || path.extension().is_none() && is_missing(&error) => {
+                Err(error) if is_mesh || path.extension().is_none() => {
                     Some(format!("it cannot be opened: {error}"))
                 }
                 _ => unread_format(&path),
@@ -94,11 +98,6 @@ impl Walk {
         }
         Ok(())
     }
-}
-
-fn is_missing(error: &std::io::Error) -> bool {
-    use std::io::ErrorKind::{NotFound, PermissionDenied};
-    matches!(error.kind(), NotFound | PermissionDenied)
 }
 
 /// Escapes rather than replaces bad bytes, so that different names keep different ids.

@@ -1,0 +1,52 @@
+"""Reading speed against trimesh, from a cached file to vertices and faces, on one thread.
+
+The mesh is the largest of poses/, subdivided once. trimesh writes every file, and reads with its
+own processing turned off.
+"""
+
+import math
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import trimesh
+from common import best_of, data_dir, isoshape, report
+
+FORMS: list[tuple[str, str, dict[str, Any]]] = [
+    ("OFF", "text.off", {}),
+    ("OBJ", "text.obj", {}),
+    ("PLY, text", "text.ply", {"encoding": "ascii"}),
+    ("STL, text", "text.stl", {"file_type": "stl_ascii"}),
+    ("PLY, binary", "binary.ply", {}),
+    ("STL, binary", "binary.stl", {}),
+    ("GLB", "binary.glb", {}),
+]
+
+
+def load(path: Path) -> Any:
+    """The file's one mesh, without the copy that joining a scene would make."""
+    (mesh,) = trimesh.load_scene(path, process=False).geometry.values()
+    return mesh
+
+
+def main() -> None:
+    source = max((data_dir() / "poses").rglob("*.obj"), key=lambda path: path.stat().st_size)
+    original = trimesh.load_mesh(source, process=False)
+    mesh = trimesh.Trimesh(original.vertices, original.faces).subdivide()
+    print(f"| {len(mesh.faces):,} triangles | isoshape | peer | its time | ratio | isoshape's rate |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, file, options in FORMS:
+            path = Path(folder) / file
+            mesh.export(path, **options)
+            (ours,) = isoshape("reading", path)
+            seconds, theirs = best_of(3, partial(load, path))
+            assert ours["triangles"] == len(theirs.faces)
+            assert math.isclose(ours["area"], theirs.area, rel_tol=1e-6)
+            rate = f"{path.stat().st_size / ours['seconds'] / 1e6:.0f} MB/s"
+            report(name, ours["seconds"], "trimesh", seconds, rate)
+
+
+if __name__ == "__main__":
+    main()
