@@ -24,9 +24,10 @@ FORMS: list[tuple[str, str, dict[str, Any]]] = [
 ]
 
 
-def load(path: Path) -> Any:
+def load(path: Path) -> trimesh.Trimesh:
     """The file's one mesh, without the copy that joining a scene would make."""
     (mesh,) = trimesh.load_scene(path, process=False).geometry.values()
+    assert isinstance(mesh, trimesh.Trimesh)
     return mesh
 
 
@@ -34,7 +35,9 @@ def main() -> None:
     source = max((data_dir() / "poses").rglob("*.obj"), key=lambda path: path.stat().st_size)
     original = trimesh.load_mesh(source, process=False)
     mesh = trimesh.Trimesh(original.vertices, original.faces).subdivide()
-    print(f"| {len(mesh.faces):,} triangles | isoshape | peer | its time | ratio | isoshape's rate |")
+    print(
+        f"| {len(mesh.faces):,} triangles | isoshape | peer | its time | ratio | isoshape's rate |"
+    )
     print("| --- | --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
         for name, file, options in FORMS:

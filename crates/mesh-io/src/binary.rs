@@ -44,6 +44,7 @@ pub(crate) struct Binary<'a> {
 
 impl<'a> Binary<'a> {
     /// Starts at `offset`, or at the end if that is before it.
+    #[inline]
     pub fn new(all: &'a [u8], offset: usize, endian: Endian) -> Self {
         let rest = all.get(offset..).unwrap_or_default();
         Self {
@@ -105,6 +106,25 @@ impl<'a> Binary<'a> {
             Scalar::F32 => whole(f32::from_le_bytes(self.bytes()?).into())?,
             Scalar::F64 => whole(f64::from_le_bytes(self.bytes()?))?,
         })
+    }
+
+    /// Takes three 32-bit indices at once, if all are below `vertices`.
+    #[inline(always)]
+    pub fn triangle(&mut self, vertices: usize) -> Option<[u32; 3]> {
+        let (bytes, rest) = self.rest.split_first_chunk::<12>()?;
+        let words = bytes.as_chunks().0;
+        let word = |i: usize| match self.endian {
+            Endian::Little => u32::from_le_bytes(words[i]),
+            Endian::Big => u32::from_be_bytes(words[i]),
+        };
+        let corners = [word(0), word(1), word(2)];
+        corners
+            .iter()
+            .all(|&corner| (corner as usize) < vertices)
+            .then(|| {
+                self.rest = rest;
+                corners
+            })
     }
 
     #[inline]

@@ -35,25 +35,14 @@ impl Builder {
 
     #[inline]
     pub fn vertex(&mut self, position: [f64; 3]) -> Result<()> {
-        if !position.iter().all(|x| x.abs() <= limits::COORDINATE) {
-            return Err(self.bad_position(position));
+        if !is_allowed(position) {
+            return Err(bad_position(self.vertices.len(), position));
         }
         if self.vertices.len() == self.vertices.capacity() {
             self.reserve(1, 0)?;
         }
         self.vertices.push(position);
         Ok(())
-    }
-
-    #[cold]
-    fn bad_position(&self, position: [f64; 3]) -> Error {
-        let (vertex, limit) = (self.vertices.len(), limits::COORDINATE);
-        match position.into_iter().find(|x| !x.is_finite()) {
-            Some(value) => MeshError::NotFinite { vertex, value }.into(),
-            None => malformed(format!(
-                "vertex {vertex} (from 0) is at {position:?}, past the limit of {limit:e}"
-            )),
-        }
     }
 
     #[inline]
@@ -65,23 +54,37 @@ impl Builder {
         Ok(())
     }
 
+    /// Adds many vertices, for which room is reserved.
+    pub fn vertices(&mut self, positions: Vec<[f64; 3]>) -> Result<()> {
+        if let Some(at) = positions.iter().position(|&position| !is_allowed(position)) {
+            return Err(bad_position(self.vertices.len() + at, positions[at]));
+        }
+        append(&mut self.vertices, positions);
+        Ok(())
+    }
+
+    /// Adds many triangles, for which room is reserved.
+    pub fn triangles(&mut self, triangles: Vec<[u32; 3]>) {
+        append(&mut self.faces, triangles);
+    }
+
     /// Adds a polygon of n corners as n - 2 triangles. Points and lines add nothing.
-    #[inline]
+    #[inline(always)]
     pub fn polygon(&mut self, corners: &[u32]) -> Result<()> {
         match *corners {
             [a, b, c] => self.triangle([a, b, c]),
-            [first, _, _, _, ..] => {
-                self.reserve(0, corners.len() - 2)?;
-                let start = self.faces.len() as u32;
-                let fan = corners[1..]
-                    .windows(2)
-                    .map(|pair| [first, pair[0], pair[1]]);
-                self.faces.extend(fan);
-                self.fans.push(start..self.faces.len() as u32);
-                Ok(())
-            }
+            [first, _, _, _, ..] => self.fan(first, &corners[1..]),
             _ => Ok(()),
         }
+    }
+
+    fn fan(&mut self, first: u32, others: &[u32]) -> Result<()> {
+        self.reserve(0, others.len() - 1)?;
+        let start = self.faces.len() as u32;
+        self.faces
+            .extend(others.array_windows().map(|&[b, c]| [first, b, c]));
+        self.fans.push(start..self.faces.len() as u32);
+        Ok(())
     }
 
     /// The mesh. Every index must have passed [`index`].
@@ -103,6 +106,31 @@ impl Builder {
             return Err(Cause::NoArea.into());
         }
         Ok(mesh)
+    }
+}
+
+/// Spares the copy when `more` is all that there will be.
+fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
+    if list.is_empty() && more.len() >= list.capacity() {
+        *list = more;
+    } else {
+        list.extend(more);
+    }
+}
+
+#[inline]
+fn is_allowed(position: [f64; 3]) -> bool {
+    position.iter().all(|x| x.abs() <= limits::COORDINATE)
+}
+
+#[cold]
+fn bad_position(vertex: usize, position: [f64; 3]) -> Error {
+    let limit = limits::COORDINATE;
+    match position.into_iter().find(|x| !x.is_finite()) {
+        Some(value) => MeshError::NotFinite { vertex, value }.into(),
+        None => malformed(format!(
+            "vertex {vertex} (from 0) is at {position:?}, past the limit of {limit:e}"
+        )),
     }
 }
 

@@ -11,8 +11,8 @@ pub const TRIANGLES: usize = 50_000_000;
 /// The vertices of a mesh. STL has three for each triangle.
 pub const VERTICES: usize = 3 * TRIANGLES;
 
-/// The corners of one concave polygon.
-pub const CONCAVE_CORNERS: usize = 20_000;
+/// The corners of one concave polygon. Splitting a tangled one takes more than quadratic time.
+pub const CONCAVE_CORNERS: usize = 10_000;
 
 /// The size of a coordinate. Squared areas, which are fourth powers, stay far from overflow.
 pub const COORDINATE: f64 = 1e50;

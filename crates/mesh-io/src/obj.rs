@@ -105,7 +105,7 @@ fn corner(text: &mut Text, vertices: usize) -> Result<usize> {
     }
     let (value, length) = text.digits();
     if length > 0 && text.rest().get(length) == Some(&b'/') {
-        let in_corner = |c: &&u8| matches!(c, b'/'..=b'9' | b'-' | b'+');
+        let in_corner = |c: &&u8| **c > b'#' && **c != b'\\';
         text.advance(text.rest().iter().take_while(in_corner).count());
     } else if length > 0 && text.ends_at(length) {
         text.advance(length);

@@ -90,7 +90,7 @@ impl<'a> Data<'a> {
         load().map_err(|error| malformed(format!("its buffer {shown}: {error}")))
     }
 
-    /// The bytes of `count` items of `size` bytes, in chunks that each start with one.
+    /// A cursor at each of `count` items of `size` bytes.
     fn items(
         &self,
         view: usize,
@@ -147,6 +147,13 @@ impl<'a> Data<'a> {
             Scalar::U16 => 65535.0,
             _ => 1.0,
         };
+        if scalar == Scalar::F32 {
+            // The usual types get loops of their own.
+            return self.read(accessor, layout, N, [0.0; N], |data| {
+                let words = data.take(N, 4)?.as_chunks().0;
+                Ok(std::array::from_fn(|i| f32::from_le_bytes(words[i]).into()))
+            });
+        }
         let normalized = layout.normalized && full > 1.0;
         self.read(accessor, layout, N, [0.0; N], |data| {
             let mut vector = [0.0; N];
@@ -163,11 +170,18 @@ impl<'a> Data<'a> {
     /// The items of an accessor of indices below `vertices`.
     pub fn indices(&self, accessor: usize, vertices: usize) -> Result<Vec<u32>> {
         let layout = item(&self.document.accessors, accessor, "accessor")?;
-        let scalar = scalar(layout.component_type)?;
         let zero = index(0, vertices)?;
-        self.read(accessor, layout, 1, zero, |data| {
-            index(data.integer(scalar)?, vertices)
-        })
+        match scalar(layout.component_type)? {
+            Scalar::U32 => self.read(accessor, layout, 1, zero, |data| {
+                index(data.integer(Scalar::U32)?, vertices)
+            }),
+            Scalar::U16 => self.read(accessor, layout, 1, zero, |data| {
+                index(data.integer(Scalar::U16)?, vertices)
+            }),
+            other => self.read(accessor, layout, 1, zero, |data| {
+                index(data.integer(other)?, vertices)
+            }),
+        }
     }
 
     fn read<T: Copy>(
@@ -197,8 +211,9 @@ impl<'a> Data<'a> {
             values
                 .try_reserve_exact(layout.count)
                 .map_err(std::io::Error::from)?;
-            for mut data in items {
-                values.push(next(&mut data)?);
+            values.resize(layout.count, zero);
+            for (value, mut data) in values.iter_mut().zip(items) {
+                *value = next(&mut data)?;
             }
         } else {
             // Zeros take no room, but a real mesh has some data for each of its vertices.

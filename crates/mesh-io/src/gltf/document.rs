@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use crate::binary::{Binary, Endian};
 use crate::builder::check_room;
@@ -29,7 +30,7 @@ pub(super) struct Document<'a> {
 #[derive(Deserialize)]
 struct Asset {
     #[serde(default)]
-    version: serde_json::Value,
+    version: Value,
 }
 
 #[derive(Deserialize)]
@@ -205,23 +206,22 @@ impl Asset {
 
 impl<'a> Document<'a> {
     pub fn parse(json: &'a [u8]) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct AnyVersion {
-            asset: Asset,
-        }
-        let document: Self = serde_json::from_slice(json).map_err(|error| {
-            let other = serde_json::from_slice::<AnyVersion>(json).ok();
-            other
-                .and_then(|other| other.asset.check().err())
-                .unwrap_or_else(|| {
-                    let cut = if error.is_eof() {
-                        "it is cut short"
-                    } else {
-                        "it is not valid glTF"
-                    };
-                    let why: String = error.to_string().chars().take(160).collect();
-                    malformed(format!("{cut}: {why}")).at(Place::Line(error.line()))
-                })
+        let document: Self = serde_json::from_slice(json).or_else(|error| {
+            let invalid = || {
+                let cut = if error.is_eof() {
+                    "it is cut short"
+                } else {
+                    "it is not valid glTF"
+                };
+                let why: String = error.to_string().chars().take(160).collect();
+                malformed(format!("{cut}: {why}")).at(Place::Line(error.line()))
+            };
+            let mut tree: Value = serde_json::from_slice(json).map_err(|_| invalid())?;
+            if let Ok(asset) = Asset::deserialize(&tree["asset"]) {
+                asset.check()?;
+            }
+            restore_integers(&mut tree);
+            Self::deserialize(tree).map_err(|_| invalid())
         })?;
         let asset = document.asset.as_ref();
         asset
@@ -232,6 +232,19 @@ impl<'a> Document<'a> {
             .iter()
             .try_for_each(|name| check_extension(name))?;
         Ok(document)
+    }
+}
+
+/// The format lets an integer be written as `24.0` or `1e2`, which serde refuses.
+fn restore_integers(tree: &mut Value) {
+    match tree {
+        Value::Array(items) => items.iter_mut().for_each(restore_integers),
+        Value::Object(fields) => fields.values_mut().for_each(restore_integers),
+        _ => {
+            if let Some(x) = tree.as_f64().filter(|&x| f64::from(x as u32) == x) {
+                *tree = (x as u32).into();
+            }
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The triangles of one glTF mesh, morphed and skinned.
 
 use std::collections::HashMap;
+use std::iter::repeat_n;
 
 use super::data::Data;
 use super::document::{Attributes, Document, Mesh, Node, Primitive, compressed, item};
@@ -131,24 +132,26 @@ impl<'a> Plan<'a> {
                 skin(&mut positions, attributes, &joints, data)?;
             }
             let first = mesh.vertex_count();
-            for placement in placements {
-                positions
-                    .iter()
-                    .try_for_each(|&position| mesh.vertex(placement.apply(position)))?;
+            for (placement, mut placed) in
+                placements.iter().zip(repeat_n(positions, placements.len()))
+            {
+                placed
+                    .iter_mut()
+                    .for_each(|position| *position = placement.apply(*position));
+                mesh.vertices(placed)?;
             }
             for primitive in group {
-                let corners = match primitive.indices {
-                    Some(indices) => data.indices(indices, count)?,
-                    None => (0..count as u32).collect(),
-                };
-                for (copy, placement) in placements.iter().enumerate() {
+                let copies = repeat_n(triangles(primitive, count, data)?, placements.len());
+                for (copy, (placement, mut placed)) in placements.iter().zip(copies).enumerate() {
                     let base = (first + copy * count) as u32;
-                    let mirrored =
-                        placement.mirrors() != joints.first().is_some_and(Transform::mirrors);
-                    triangles(primitive, &corners, |[a, b, c]| {
-                        let corners = if mirrored { [a, c, b] } else { [a, b, c] };
-                        mesh.triangle(corners.map(|corner| base + corner))
-                    })?;
+                    placed
+                        .as_flattened_mut()
+                        .iter_mut()
+                        .for_each(|corner| *corner += base);
+                    if placement.mirrors() != joints.first().is_some_and(Transform::mirrors) {
+                        placed.iter_mut().for_each(|corners| corners.swap(1, 2));
+                    }
+                    mesh.triangles(placed);
                 }
             }
         }
@@ -156,17 +159,21 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn triangles(
-    primitive: &Primitive,
-    corners: &[u32],
-    mut emit: impl FnMut([u32; 3]) -> Result<()>,
-) -> Result<()> {
-    let mut windows = corners.array_windows().enumerate();
-    match primitive.mode {
-        Some(STRIP) => windows.try_for_each(|(i, &window)| emit(strip_triangle(i, window))),
-        Some(FAN) => windows.try_for_each(|(_, &[_, b, c])| emit([corners[0], b, c])),
-        _ => corners.as_chunks().0.iter().copied().try_for_each(emit),
-    }
+/// The triangles of a primitive that [`Plan::new`] has accepted.
+fn triangles(primitive: &Primitive, vertices: usize, data: &Data) -> Result<Vec<[u32; 3]>> {
+    let corners = match primitive.indices {
+        Some(indices) => data.indices(indices, vertices)?,
+        None => (0..vertices as u32).collect(),
+    };
+    let windows = corners.array_windows();
+    Ok(match primitive.mode {
+        Some(STRIP) => windows
+            .enumerate()
+            .map(|(i, &window)| strip_triangle(i, window))
+            .collect(),
+        Some(FAN) => windows.map(|&[_, b, c]| [corners[0], b, c]).collect(),
+        _ => bytemuck::cast_slice_box(corners.into_boxed_slice()).into_vec(),
+    })
 }
 
 /// The attribute `name`, if there is one. It must have `count` items.

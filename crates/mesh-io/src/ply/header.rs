@@ -51,7 +51,7 @@ impl Header {
         let lone_cr = text.rest().starts_with(b"\r") && !text.rest().starts_with(b"\r\n");
         let (mut format, mut elements) = (None, Vec::<Element>::new());
         loop {
-            if !text.next_content() || text.clone().number().is_ok() {
+            if !text.next_content() || matches!(text.rest()[0], b'0'..=b'9' | b'-') {
                 return Err(text.expected("`end_header`"));
             }
             match &text.word().to_ascii_lowercase()[..] {

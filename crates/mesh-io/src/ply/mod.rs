@@ -39,6 +39,11 @@ trait Values: Clone {
     fn size(scalar: Scalar) -> usize;
     fn room(&self) -> usize;
     fn place(&self) -> Place;
+    /// A short cut for the usual list of three indices, which leaves faults to the general path.
+    fn triangle(&mut self, _: Scalar, _vertices: usize) -> Option<[u32; 3]> {
+        None
+    }
+    /// Moves to the next row or index, on whatever line it is.
     fn next_item(&mut self) {}
     fn end_row(&mut self) {}
     fn end_body(&mut self) -> Result<()> {
@@ -67,6 +72,10 @@ impl Values for Binary<'_> {
     }
     fn place(&self) -> Place {
         Binary::place(self)
+    }
+    #[inline(always)]
+    fn triangle(&mut self, scalar: Scalar, vertices: usize) -> Option<[u32; 3]> {
+        matches!(scalar, Scalar::I32 | Scalar::U32).then(|| Binary::triangle(self, vertices))?
     }
 }
 
@@ -209,6 +218,12 @@ fn row(
             Role::Unused => values.skip(property.scalar, count)?,
             Role::Corners => {
                 corners.clear();
+                if count == 3
+                    && let Some(triangle) = values.triangle(property.scalar, vertices)
+                {
+                    corners.extend(triangle);
+                    continue;
+                }
                 for _ in 0..count {
                     values.next_item();
                     corners.push(match values.integer(property.scalar)? {

@@ -144,6 +144,23 @@ fn transforms_nest_and_meshes_repeat() {
 }
 
 #[test]
+fn integers_may_be_written_as_decimals() {
+    is_rectangle(
+        Gltf,
+        File::rectangle()
+            .set("/accessors/0/count", json!(4.0))
+            .glb(),
+    );
+    refused(
+        Gltf,
+        File::rectangle()
+            .set("/accessors/0/count", json!(4.5))
+            .glb(),
+        "4.5",
+    );
+}
+
+#[test]
 fn a_mirrored_node_keeps_its_front() {
     let mesh = File::rectangle()
         .set("/nodes/0/scale", json!([-1, 1, 1]))

@@ -14,6 +14,7 @@ fn only_position_indices_connect() {
         "f -4/-1/-1 -3/-1/-1 -2/-1/-1 -1/-1/-1",
         "f 1// 2// 3// 4//",
         "f +1 2 3.0 4",
+        "f 1/NaN 2/NaN 3/1.0 4/undefined",
     ] {
         is_rectangle(Obj, format!("{VERTICES}vt 0 0\nvn nan nan nan\n{faces}"));
     }
