@@ -1,0 +1,163 @@
+//! An item's weighted edges, worked out from its own list and the lists of its neighbours.
+
+use isoshape_numerics::{Neighbor, Neighbors};
+
+/// How much of a list is read. Ranks beyond it all count as one more.
+pub(crate) const LIST: usize = 64;
+/// The adaptive rules link an item to at most this many others, and those that tie with them.
+const LINKS: usize = 24;
+/// The mean distance to this many neighbours is an item's unit of length.
+const SCALE: usize = 16;
+/// The mean distance to this many neighbours measures how isolated an item is.
+const SPACING: usize = 8;
+/// Stands for a query, which is in no list.
+pub(crate) const QUERY: u32 = u32::MAX;
+
+/// How links become weights.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Rule {
+    /// Weights that fall with rank, with distance, and sharply beyond the item's own radius.
+    Adaptive,
+    /// A Gaussian kernel on the k nearest.
+    Nearest(usize),
+    /// An exponential kernel on the reciprocal neighbours within the item's own radius.
+    Reciprocal,
+    /// Equal weights on the reciprocal neighbours within twice the item's own radius.
+    Set,
+}
+
+/// An item of the weighted graph.
+#[derive(Debug, Clone)]
+pub(crate) struct Node {
+    /// Other items, with positive weights.
+    pub edges: Vec<(u32, f32)>,
+    /// The weight of its edge to itself.
+    pub stay: f32,
+    /// A factor on all its distances: above 1 for a hub, which is near to too many items.
+    pub hubness: f32,
+}
+
+/// A neighbour, seen from both ends. Ranks start at 1, and equal distances share one.
+struct Link {
+    to: u32,
+    /// The better of the two ranks that the ends give each other.
+    best: f32,
+    /// The worse: the smallest k at which the ends are reciprocal k-nearest neighbours.
+    worst: f32,
+    /// The distance over the geometric mean of both ends' units of length.
+    length: f32,
+}
+
+impl Rule {
+    pub fn neighbors_needed(self) -> usize {
+        match self {
+            Self::Nearest(k) => LIST.max(k + 1),
+            _ => LIST,
+        }
+    }
+
+    /// The node of `item`, whose nearest others are `list`.
+    pub fn node(self, graph: &Neighbors, item: u32, list: &[Neighbor]) -> Node {
+        let links = self.links(graph, item, list);
+        let weigh = |weight: &dyn Fn(&Link) -> f32| -> Vec<(u32, f32)> {
+            let edges = links.iter().map(|link| (link.to, weight(link)));
+            edges.filter(|edge| edge.1 > 0.0).collect()
+        };
+        let (edges, stay) = match self {
+            Self::Adaptive => {
+                let radius = 1.35 * radius(&links, 6);
+                let mut edges = weigh(&|link| {
+                    let beyond = 1.0 / (1.0 + (radius / link.worst).powi(4));
+                    let ranks = (link.worst + 2.7) * (link.best + 2.0).powi(3).sqrt();
+                    (-1.5 * link.length - 2.8 * beyond).exp() / ranks
+                });
+                let total: f32 = edges.iter().map(|edge| edge.1).sum();
+                // Edges this faint cost time and change no ranking.
+                edges.retain_mut(|edge| {
+                    edge.1 /= total;
+                    edge.1 > 1e-3
+                });
+                (edges, 0.125)
+            }
+            Self::Nearest(_) => (weigh(&|link| (-link.length.powi(2)).exp()), 1.0),
+            Self::Reciprocal => {
+                let radius = radius(&links, 5);
+                let kernel = |link: &Link| (-4.0 * link.length.min(4.0)).exp();
+                let edges = weigh(&|link| f32::from(link.worst <= radius) * kernel(link));
+                // Only keeps a row from being empty: the least weight is 1e-7.
+                (edges, 1e-12)
+            }
+            Self::Set => {
+                let radius = (2.0 * radius(&links, 6)).min(LIST as f32 / 2.0);
+                (weigh(&|link| f32::from(link.worst <= radius)), 1.0)
+            }
+        };
+        Node {
+            edges,
+            stay,
+            hubness: hubness(graph, list, &links),
+        }
+    }
+
+    fn links(self, graph: &Neighbors, item: u32, list: &[Neighbor]) -> Vec<Link> {
+        let count = match self {
+            Self::Nearest(k) => k,
+            _ => LINKS,
+        };
+        let read = self.neighbors_needed();
+        // Which items a full list holds at its last distance depends on their order: use none.
+        let end = list.get(read - 1).map_or(f32::INFINITY, |n| n.distance);
+        let scale = mean_distance(list, SCALE);
+        let mut links = Vec::with_capacity(count);
+        let mut rank = 0;
+        for (position, &Neighbor { index, distance }) in list.iter().enumerate() {
+            if distance > list[rank].distance {
+                rank = position;
+            }
+            if rank >= count || distance >= end {
+                break;
+            }
+            let theirs = graph.row(index as usize);
+            let theirs = &theirs[..theirs.len().min(read)];
+            let nearer = &theirs[..theirs.partition_point(|n| n.distance < distance)];
+            // Rounding can leave the item's own entry just below its distance from this end.
+            let back = nearer.len() - usize::from(nearer.last().is_some_and(|n| n.index == item));
+            let unit = (scale * mean_distance(theirs, SCALE)).sqrt();
+            links.push(Link {
+                to: index,
+                best: (rank.min(back) + 1) as f32,
+                worst: (rank.max(back) + 1) as f32,
+                length: (f64::from(distance) / unit.max(f64::MIN_POSITIVE)).min(8.0) as f32,
+            });
+        }
+        links
+    }
+}
+
+/// The smallest k at which an item has `count` reciprocal k-nearest neighbours, or all it can have.
+fn radius(links: &[Link], count: usize) -> f32 {
+    let mut ranks: Vec<f32> = links.iter().map(|link| link.worst).collect();
+    ranks.sort_unstable_by(f32::total_cmp);
+    ranks.into_iter().take(count).next_back().unwrap_or(0.0)
+}
+
+/// The root of how much closer an item's neighbours are to it than theirs are to them.
+fn hubness(graph: &Neighbors, list: &[Neighbor], links: &[Link]) -> f32 {
+    let Some(last) = list[..links.len().min(SCALE)].last() else {
+        return 1.0;
+    };
+    let around = &list[..list[..links.len()].partition_point(|n| n.distance <= last.distance)];
+    let spacing = |n: &Neighbor| mean_distance(graph.row(n.index as usize), SPACING);
+    let theirs = around.iter().map(spacing).sum::<f64>() / around.len() as f64;
+    let ratio = theirs / mean_distance(list, SPACING);
+    // Among copies the ratio is 0/0. The bounds keep outliers far and copies near.
+    match ratio.is_nan() {
+        true => 1.0,
+        false => ratio.clamp(0.5, 2.0).sqrt() as f32,
+    }
+}
+
+fn mean_distance(list: &[Neighbor], count: usize) -> f64 {
+    let first = &list[..list.len().min(count)];
+    first.iter().map(|n| f64::from(n.distance)).sum::<f64>() / first.len().max(1) as f64
+}
