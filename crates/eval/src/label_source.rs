@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use isoshape_numerics::Labels;
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::matching::{Match, Matcher};
 use crate::scores::NO_CLASS;
@@ -51,7 +52,7 @@ pub enum LabelWarning {
         /// The first two ids that it fits.
         ids: [String; 2],
     },
-    /// Two class names differ only in letter case or spacing, and count as one.
+    /// Two class names differ only in letter case, spacing or a final stop, and count as one.
     #[error("class {spelling:?} is taken to be {class:?}")]
     Respelled {
         /// The later spelling.
@@ -233,6 +234,7 @@ pub(crate) fn classes<'a>(entries: impl Iterator<Item = Option<&'a Entry>>) -> L
 }
 
 fn fold(class: &str) -> String {
+    let class: String = class.trim().trim_end_matches('.').nfkc().collect();
     class
         .split_whitespace()
         .collect::<Vec<_>>()

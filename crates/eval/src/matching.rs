@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The items that fit a name equally well. A lower `looseness` is a closer fit.
 pub(crate) struct Match<'a> {
     pub items: &'a [usize],
@@ -79,8 +81,10 @@ impl Matcher {
     }
 }
 
-/// Forward slashes, with no empty or `.` folders and no spaces around the parts.
+/// Forward slashes, with no empty or `.` folders and no spaces around the parts. Accents are
+/// composed, since macOS stores them apart from their letters.
 fn tidy(name: &str) -> String {
+    let name: String = name.nfkc().collect();
     let parts = name.split(['/', '\\']).map(str::trim);
     parts
         .filter(|part| !matches!(*part, "" | "."))

@@ -142,6 +142,8 @@ impl MatrixFile {
                     .map(|id| [id]),
             ),
             Rows::Order(order) => write_csv(beside, [["order"], [order.name()]]),
+            // A binary file on its own would imply the label file's order.
+            Rows::Unknown if format == "matrix" => write_csv(beside, [["order"], ["unknown"]]),
             Rows::Unknown => Ok(()),
         }
     }
@@ -156,10 +158,12 @@ fn read_rows(path: &Path, n: usize) -> Result<Option<Rows>, Error> {
     if !path.try_exists().map_err(Error::io(path))? {
         return Ok(None);
     }
-    if let Ok([row]) = read_csv(path, &["order"]).as_deref()
-        && let Ok(order) = row.cell(0).parse()
-    {
-        return Ok(Some(Rows::Order(order)));
+    if let Ok([row]) = read_csv(path, &["order"]).as_deref() {
+        match row.cell(0).parse() {
+            Ok(order) => return Ok(Some(Rows::Order(order))),
+            _ if row.cell(0) == "unknown" => return Ok(Some(Rows::Unknown)),
+            _ => {}
+        }
     }
     let mut rows = read_csv(path, &["id"])?;
     if rows.len() > n {

@@ -62,7 +62,9 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, Rows), Erro
             continue;
         }
         let is_title = row.cells.len() < width || !is_clean && number(row.cell(0)).is_none();
-        if lines.is_empty() && (is_title || !is_data) {
+        // No title or header is mostly fractions: that is a damaged first row.
+        let is_damaged = || 2 * rest.iter().filter(|x| x.fract() != 0.0).count() > width;
+        if lines.is_empty() && (is_title || !is_data) && !is_damaged() {
             header = row.cells;
         } else if is_data {
             if let Some(cell) = row.cells[1..]
@@ -95,7 +97,8 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, Rows), Erro
     };
     let firsts = |lines: &[Line]| Vec::from_iter(lines.iter().map(|line| line.first.clone()));
     let below = lines[1..].iter().map(|line| number(&line.first));
-    if number(&top.first).is_none() && below.eq(top.rest.iter().copied().map(Some)) {
+    let are_ids = top.rest.iter().all(|x| x.fract() == 0.0);
+    if are_ids && number(&top.first).is_none() && below.eq(top.rest.iter().copied().map(Some)) {
         header = firsts(&lines);
         lines.remove(0);
     } else if lines.len() == width + 1 && counts(&Vec::from_iter(top_cells())) {

@@ -60,6 +60,17 @@ fn ids_that_differ_only_in_case_keep_their_own_labels() {
 }
 
 #[test]
+fn accents_match_however_they_are_stored() {
+    let read = read(
+        "l.csv",
+        "\u{e9}1,\u{e9}\n\u{e9}2,e\u{301}\n",
+        &["e\u{301}1.off", "\u{e9}2.off"],
+    )
+    .unwrap();
+    assert_eq!(read.labels.members(), [[0, 1]]);
+}
+
+#[test]
 fn unusable_label_files_name_the_cause() {
     for (name, text, cause) in [
         ("l.csv", "T1,a\nT1.off,b\n", "line 2"),
@@ -100,4 +111,26 @@ fn folders_give_classes_past_train_and_test() {
     assert_eq!(discover(&ids).unwrap(), Some(LabelSource::File(file)));
     save(&dir, "train.cla", "");
     assert!(discover(&ids).is_err());
+}
+
+#[test]
+#[ignore = "needs ISOSHAPE_DATA"]
+fn shrec11_has_the_same_classes_in_its_cla_and_its_folders() {
+    let root = crate::data("shrec11");
+    let list = |dir| {
+        std::fs::read_dir(dir)
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.unwrap().path())
+    };
+    let files = list(root.clone()).flat_map(list);
+    let ids: Vec<String> = files
+        .map(|file| file.strip_prefix(&root).unwrap().display().to_string())
+        .collect();
+    let cla = LabelSource::discover(&root, &ids).unwrap().unwrap();
+    assert_ne!(cla, LabelSource::Folders);
+    let [listed, filed] = [cla, LabelSource::Folders].map(|source| source.read(&ids).unwrap());
+    assert_eq!(listed.labels.classes(), filed.labels.classes());
+    assert_eq!(listed.warnings, []);
+    assert_eq!(ids.len(), 600);
 }

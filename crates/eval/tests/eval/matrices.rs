@@ -31,8 +31,12 @@ fn matrices_and_any_ids_read_back_the_same() {
             );
         }
     }
-    let path = dir.path().join("d.npy");
-    for rows in [Rows::Order(RowOrder::Labels), Rows::Unknown] {
+    for (name, rows) in [
+        ("d.npy", Rows::Order(RowOrder::Labels)),
+        ("d.npy", Rows::Unknown),
+        ("d.matrix", Rows::Unknown),
+    ] {
+        let path = dir.path().join(name);
         let file = MatrixFile {
             distances: lopsided(),
             rows,
@@ -43,8 +47,10 @@ fn matrices_and_any_ids_read_back_the_same() {
 }
 
 #[test]
-fn npy_may_be_f32_in_column_order_but_not_cut_short() {
+fn binary_files_of_other_tools_read_unless_cut_short() {
     let dir = tempfile::tempdir().unwrap();
+    let bare = MatrixFile::read(save(&dir, "d.matrix", [0; 16]), None).unwrap();
+    assert_eq!(bare.rows, Rows::Order(RowOrder::Labels));
     let path = dir.path().join("d.npy");
     let transposed = lopsided()
         .view()
@@ -93,6 +99,7 @@ fn text_matrices_read_alike_however_they_were_saved() {
         ("0 1 2\n3 0\n5 6 0\n", "line 2"),
         ("0 1 2\n3 0 4\n", "square"),
         ("0 1 2\n3 0 NA\n5 6 0\n", "\"NA\" is not a number"),
+        ("NA,.5,.7\n.5,0,.1\n.7,.1,0\n", "line 1: \"NA\" is not"),
         ("0 1\nnan 0\n", "finite"),
         ("1 0.2\n0.2 1\n", "similarities"),
         (",y,x\nx,0,1\ny,1,0\n", "different orders"),
