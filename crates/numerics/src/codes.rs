@@ -1,8 +1,8 @@
 //! One byte a coordinate: a lower bound on distances that is far cheaper than they are.
 //!
-//! All coordinates are rounded to one grid and clamped to its 256 points. Two values whose codes
-//! differ by c differ by at least c - 1 steps, clamped or not, and leaving coordinates out only
-//! lowers a distance. So a poor grid costs time, never a result.
+//! Each coordinate is rounded to a grid and clamped to its 256 points. Two values whose codes
+//! differ by c differ by at least c - 1 steps, their gap, clamped or not; and leaving coordinates
+//! out only lowers a distance. So a poor grid costs time, never a result.
 
 use std::ops::Range;
 
@@ -11,34 +11,53 @@ use crate::simd::vectorized;
 
 /// Vectors side by side in a block, one to each 32-bit lane of a register.
 pub(crate) const LANES: usize = 8;
-/// Groups of four coordinates summed between two chances to give a block up.
+/// Blocks that a scan takes through the planes together, so that their loads overlap.
+pub(crate) const STRETCH: usize = 128;
+/// Groups of four coordinates in a plane. After each plane a block can be given up.
 const GROUPS: usize = 8;
-/// With gaps of at most 127, the sums of this many planes fit an `i32`.
-const MAX_PLANES: usize = 1024;
+/// The weight of a plane's coarsest group. 32 squared gaps of 127 at this weight fit an `i32`.
+const HEAVIEST: f32 = 4096.0;
+/// Grid steps across the bulk of a group's values; the rest of the 256 are for the tails.
+const STEPS: f32 = 200.0;
+/// Vectors that the grids are fitted to, at most.
 const SAMPLE: usize = 512;
+/// Tiles by which prefetching leads in the first plane.
+const AHEAD: usize = 16;
 
 type Group = [u8; 4];
-/// 32 coordinates of the vectors of one block.
-type Tile = [[Group; LANES]; GROUPS];
-/// The codes one below and one above a query's, for the coordinates of a tile.
-type Window = [[Group; 2]; GROUPS];
+/// One plane of one block: four cache lines.
+#[derive(Debug, Clone, Default)]
+#[repr(align(64))]
+struct Tile([[Group; LANES]; GROUPS]);
+/// For each group of a plane: the codes one below and one above a query's, and the group's weight.
+type Window = [([Group; 2], i16); GROUPS];
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Codes {
+    metric: Metric,
     centers: Vec<f32>,
-    /// Steps per unit.
-    scale: f32,
-    /// The groups, widest first, so that most blocks are given up in the first plane.
-    order: Vec<usize>,
-    /// By plane, then by block: a scan streams the first plane and seldom touches the others.
-    planes: Vec<Vec<Tile>>,
+    /// Steps per unit, for each coordinate.
+    scales: Vec<f32>,
+    /// Widest coordinates first: a scan streams the first plane and seldom reaches the last.
+    planes: Vec<Plane>,
+}
+
+#[derive(Debug, Clone)]
+struct Plane {
+    /// Each group's position in a vector, and its weight.
+    groups: Vec<(usize, i16)>,
+    /// What a gap of one at weight one adds to the distance, or to its square.
+    unit: f32,
+    tiles: Vec<Tile>,
 }
 
 /// What a scan reports to.
 pub(crate) trait Visitor {
-    /// For each vector of `block`, the [`Codes::limit`] of the largest distance of interest.
-    fn limits(&self, block: usize) -> [i32; LANES];
-    /// A vector that may be within its limit, or an empty lane of the last block.
+    /// For each vector of `block`, the largest distance of interest.
+    fn bounds(&self, block: usize) -> [f32; LANES];
+    /// The values that a visit would read.
+    fn vector(&self, index: usize) -> Option<&[f32]>;
+    /// A vector that may be within its bound. An empty lane of the last block counts as one.
     fn visit(&mut self, index: usize);
 }
 
@@ -46,8 +65,8 @@ pub(crate) trait Visitor {
 pub(crate) struct Probe(Vec<Window>);
 
 impl Codes {
-    /// Fits the grid to a sample of the finite vectors in `values`, and encodes them all.
-    pub fn new(values: &[f32], dimensions: usize) -> Self {
+    /// Fits the grids to a sample of the finite vectors in `values`, and encodes them all.
+    pub fn new(values: &[f32], dimensions: usize, metric: Metric) -> Self {
         let vectors = values.chunks_exact(dimensions);
         let sample: Vec<&[f32]> = vectors
             .clone()
@@ -64,21 +83,38 @@ impl Codes {
             (low.midpoint(high), high - low)
         };
         let (centers, widths): (Vec<f32>, Vec<f32>) = (0..dimensions).map(span).unzip();
-        let widest = widths.iter().copied().fold(0.0, f32::max);
-        let energies: Vec<f32> = widths
-            .chunks(4)
-            .map(|group| group.iter().map(|w| w * w).sum())
-            .collect();
-        let mut order: Vec<usize> = (0..energies.len()).collect();
-        order.sort_by(|&a, &b| energies[b].total_cmp(&energies[a]));
-        order.truncate(MAX_PLANES * GROUPS);
-        let plane = |_| Vec::with_capacity(vectors.len().div_ceil(LANES));
+        let step = |widths: &[f32]| widths.iter().copied().fold(0.0, f32::max) / STEPS;
+        let mut steps: Vec<(usize, f32)> = widths.chunks(4).map(step).enumerate().collect();
+        steps.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // Finer steps would underflow when squared, so those groups stay out of the bound.
+        steps.retain(|&(_, step)| step > 1e-14);
+
+        let power = match metric {
+            Metric::Euclidean => 2.0,
+            Metric::Manhattan => 1.0,
+        };
+        let mut scales = vec![0.0; dimensions.next_multiple_of(4)];
+        let plane = |steps: &[(usize, f32)]| {
+            let unit = steps[0].1.powf(power) / HEAVIEST;
+            // A weight must be whole, so the step is widened to suit it.
+            let weigh = |&(group, step): &(usize, f32)| {
+                let weight = (step.powf(power) / unit).ceil().clamp(1.0, HEAVIEST);
+                scales[4 * group..][..4].fill((weight * unit).powf(-1.0 / power));
+                (group, weight as i16)
+            };
+            let tiles = Vec::with_capacity(vectors.len().div_ceil(LANES));
+            Plane {
+                groups: steps.iter().map(weigh).collect(),
+                unit,
+                tiles,
+            }
+        };
+        let planes = steps.chunks(GROUPS).map(plane).collect();
         let mut codes = Self {
+            metric,
             centers,
-            // Below this, squared steps underflow and the bound would not hold in f32.
-            scale: if widest > 1e-12 { 200.0 / widest } else { 0.0 },
-            planes: order.chunks(GROUPS).map(plane).collect(),
-            order,
+            scales,
+            planes,
         };
         vectors
             .enumerate()
@@ -90,11 +126,11 @@ impl Codes {
         // Adding 2²³ rounds to an integer and leaves it in the low bits.
         const ROUND: f32 = 8_388_608.0;
         let mut groups = vec![[0; 4]; vector.len().div_ceil(4)];
-        let (codes, scale) = (groups.as_flattened_mut(), self.scale);
+        let codes = groups.as_flattened_mut().iter_mut().zip(vector);
         vectorized(
             #[inline(always)]
             || {
-                for ((code, x), center) in codes.iter_mut().zip(vector).zip(&self.centers) {
+                for (((code, x), center), scale) in codes.zip(&self.centers).zip(&self.scales) {
                     let position = ((x - center) * scale + 128.0).clamp(0.0, 255.0);
                     *code = (position + ROUND).to_bits() as u8;
                 }
@@ -105,45 +141,41 @@ impl Codes {
 
     /// Encodes `vector` in place `index`, which is at most one past the last.
     pub fn set(&mut self, index: usize, vector: &[f32]) {
-        let (groups, block) = (self.encode(vector), index / LANES);
-        for (plane, order) in self.planes.iter_mut().zip(self.order.chunks(GROUPS)) {
-            if plane.len() == block {
-                plane.push(Tile::default());
+        let (codes, block) = (self.encode(vector), index / LANES);
+        for plane in &mut self.planes {
+            if plane.tiles.len() == block {
+                plane.tiles.push(Tile::default());
             }
-            for (lanes, &group) in plane[block].iter_mut().zip(order) {
-                lanes[index % LANES] = groups[group];
+            for (lanes, &(group, _)) in plane.tiles[block].0.iter_mut().zip(&plane.groups) {
+                lanes[index % LANES] = codes[group];
             }
         }
     }
 
     pub fn probe(&self, query: &[f32]) -> Probe {
-        let groups = self.encode(query);
-        let around = |at: Option<&usize>| {
-            let group = at.map_or([0; 4], |&at| groups[at]);
-            [
-                group.map(|code| code.saturating_sub(1)),
-                group.map(|code| code.saturating_add(1)),
-            ]
+        let codes = self.encode(query);
+        let around = |&(group, weight): &(usize, i16)| {
+            (
+                [-1, 1].map(|by| codes[group].map(|code| code.saturating_add_signed(by))),
+                weight,
+            )
         };
-        let window = |order: &[usize]| std::array::from_fn(|i| around(order.get(i)));
-        Probe(self.order.chunks(GROUPS).map(window).collect())
-    }
-
-    /// The largest sum of gaps that a vector within `distance` can have.
-    #[inline(always)]
-    pub fn limit(&self, metric: Metric, distance: f32) -> i32 {
-        // The margin covers f32 rounding, in the codes and in the distance.
-        let steps = distance * self.scale * 1.002;
-        match metric {
-            Metric::Euclidean => (steps * steps) as i32,
-            Metric::Manhattan => steps as i32,
-        }
+        let window = |plane: &Plane| {
+            std::array::from_fn(|i| plane.groups.get(i).map(around).unwrap_or_default())
+        };
+        Probe(self.planes.iter().map(window).collect())
     }
 
     /// Visits, in ascending order, the vectors of `blocks` that the bound cannot rule out.
-    pub fn scan(
+    pub fn scan(&self, probe: &Probe, blocks: Range<usize>, visitor: &mut impl Visitor) {
+        match self.metric {
+            Metric::Euclidean => self.dispatch::<true>(probe, blocks, visitor),
+            Metric::Manhattan => self.dispatch::<false>(probe, blocks, visitor),
+        }
+    }
+
+    fn dispatch<const SQUARED: bool>(
         &self,
-        metric: Metric,
         probe: &Probe,
         blocks: Range<usize>,
         visitor: &mut impl Visitor,
@@ -153,61 +185,103 @@ impl Codes {
             return simd.vectorize(
                 #[inline(always)]
                 || {
-                    self.scan_with(
+                    self.sift::<SQUARED>(
                         probe,
                         blocks,
                         visitor,
                         #[inline(always)]
-                        |tile, window| gaps_avx2(simd, metric, tile, window),
+                        |tile, window| gaps_avx2::<SQUARED>(simd, tile, window),
                     )
                 },
             );
         }
-        self.scan_with(probe, blocks, visitor, |tile, window| {
-            gaps(metric, tile, window)
-        });
+        self.sift::<SQUARED>(probe, blocks, visitor, gaps::<SQUARED>);
     }
 
     #[inline(always)]
-    fn scan_with(
+    fn sift<const SQUARED: bool>(
         &self,
         probe: &Probe,
         blocks: Range<usize>,
         visitor: &mut impl Visitor,
         gaps: impl Fn(&Tile, &Window) -> [i32; LANES],
     ) {
-        'blocks: for block in blocks {
-            let mut slack = visitor.limits(block);
-            for (plane, window) in self.planes.iter().zip(&probe.0) {
-                let sums = gaps(&plane[block], window);
-                for lane in 0..LANES {
-                    slack[lane] -= sums[lane];
-                }
-                if slack.iter().fold(-1, |signs, slack| signs & slack) < 0 {
-                    continue 'blocks;
+        // The margin covers f32 rounding, in the codes and in the distance.
+        let limit = |bound: f32| 1.002 * if SQUARED { bound * bound.abs() } else { bound };
+        let mut sums = [[0.0; LANES]; STRETCH];
+        let mut candidates = Vec::new();
+        for first in blocks.clone().step_by(STRETCH) {
+            let mut alive: [usize; STRETCH] = std::array::from_fn(|i| i);
+            let mut count = STRETCH.min(blocks.end - first);
+            sums[..count].fill([0.0; LANES]);
+            for (depth, (plane, window)) in self.planes.iter().zip(&probe.0).enumerate() {
+                let deeper = &self.planes.get(depth + 1).unwrap_or(plane).tiles[first..];
+                let (tiles, unit) = (&plane.tiles[first..], plane.unit);
+                // Survivors move to the front without a branch, which could not be predicted.
+                for at in 0..std::mem::take(&mut count) {
+                    let block = alive[at];
+                    let (gaps, bounds) =
+                        (gaps(&tiles[block], window), visitor.bounds(first + block));
+                    let (mut sum, mut within) = (sums[block], false);
+                    for lane in 0..LANES {
+                        sum[lane] += unit * gaps[lane] as f32;
+                        within |= sum[lane] <= limit(bounds[lane]);
+                    }
+                    (sums[block], alive[count]) = (sum, block);
+                    count += usize::from(within);
+                    prefetch(&deeper[if within { block } else { 0 }].0);
+                    if depth == 0
+                        && let Some(ahead) = tiles.get(block + AHEAD)
+                    {
+                        prefetch(&ahead.0);
+                    }
                 }
             }
-            for lane in (0..LANES).filter(|&lane| slack[lane] >= 0) {
-                visitor.visit(block * LANES + lane);
+            candidates.clear();
+            for &block in &alive[..count] {
+                let lanes = sums[block].into_iter().zip(visitor.bounds(first + block));
+                let lanes = ((first + block) * LANES..).zip(lanes);
+                candidates.extend(lanes.filter_map(|(index, (sum, bound))| {
+                    (sum <= limit(bound)).then_some((index, sum))
+                }));
+            }
+            for (at, &(index, sum)) in candidates.iter().enumerate() {
+                if let Some(vector) = candidates
+                    .get(at + 2)
+                    .and_then(|&(next, _)| visitor.vector(next))
+                {
+                    prefetch(vector);
+                }
+                // The bound may have shrunk since.
+                if sum <= limit(visitor.bounds(index / LANES)[index % LANES]) {
+                    visitor.visit(index);
+                }
             }
         }
     }
 }
 
-/// For each lane, the sum of its codes' gaps to the window, or of their squares.
+/// Asks for `items` to be brought into the cache. A scan otherwise spends half its time waiting.
 #[inline(always)]
-fn gaps(metric: Metric, tile: &Tile, window: &Window) -> [i32; LANES] {
+fn prefetch<T>(items: &[T]) {
+    for _line in items.chunks(64 / size_of::<T>()) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.as_ptr().cast());
+        }
+    }
+}
+
+/// For each lane, the weighted sum of its codes' gaps to the window, or of their squares.
+#[inline(always)]
+fn gaps<const SQUARED: bool>(tile: &Tile, window: &Window) -> [i32; LANES] {
     let mut sums = [0; 4 * LANES];
-    for (lanes, ends) in tile.iter().zip(window) {
+    for (lanes, &(ends, weight)) in tile.0.iter().zip(window) {
         let [low, high] = ends.map(|end| [end; LANES]);
         let ends = low.as_flattened().iter().zip(high.as_flattened());
         for ((sum, code), (low, high)) in sums.iter_mut().zip(lanes.as_flattened()).zip(ends) {
-            let gap = u16::from((low.saturating_sub(*code) | code.saturating_sub(*high)).min(127));
-            *sum += i32::from(if metric == Metric::Euclidean {
-                gap * gap
-            } else {
-                gap
-            });
+            let gap = i16::from((low.saturating_sub(*code) | code.saturating_sub(*high)).min(127));
+            *sum += i32::from(if SQUARED { gap * gap } else { gap }) * i32::from(weight);
         }
     }
     std::array::from_fn(|lane| sums[4 * lane..][..4].iter().sum())
@@ -217,18 +291,22 @@ fn gaps(metric: Metric, tile: &Tile, window: &Window) -> [i32; LANES] {
 /// which is why a gap counts as at most 127.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn gaps_avx2(simd: pulp::x86::V3, metric: Metric, tile: &Tile, window: &Window) -> [i32; LANES] {
+fn gaps_avx2<const SQUARED: bool>(
+    simd: pulp::x86::V3,
+    tile: &Tile,
+    window: &Window,
+) -> [i32; LANES] {
     use bytemuck::cast;
     let (avx, avx2) = (simd.avx, simd.avx2);
     let mut sums = avx._mm256_setzero_si256();
-    for (&lanes, &[low, high]) in tile.iter().zip(window) {
+    for (&lanes, &([low, high], weight)) in tile.0.iter().zip(window) {
         let below = avx2._mm256_subs_epu8(avx._mm256_set1_epi32(cast(low)), cast(lanes));
         let above = avx2._mm256_subs_epu8(cast(lanes), avx._mm256_set1_epi32(cast(high)));
         let gap = avx2._mm256_min_epu8(
             avx2._mm256_or_si256(below, above),
             avx._mm256_set1_epi8(127),
         );
-        let factor = if metric == Metric::Euclidean {
+        let factor = if SQUARED {
             gap
         } else {
             avx._mm256_set1_epi8(1)
@@ -236,7 +314,7 @@ fn gaps_avx2(simd: pulp::x86::V3, metric: Metric, tile: &Tile, window: &Window) 
         let pairs = avx2._mm256_maddubs_epi16(gap, factor);
         sums = avx2._mm256_add_epi32(
             sums,
-            avx2._mm256_madd_epi16(pairs, avx._mm256_set1_epi16(1)),
+            avx2._mm256_madd_epi16(pairs, avx._mm256_set1_epi16(weight)),
         );
     }
     cast(sums)
@@ -253,11 +331,17 @@ mod tests {
             return;
         };
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        for metric in [Metric::Euclidean, Metric::Manhattan].repeat(100) {
-            let (tile, window) = (rng.random(), rng.random());
+        for _ in 0..100 {
+            let tile = &Tile(rng.random());
+            let window =
+                &std::array::from_fn(|_| (rng.random(), rng.random_range(0..=HEAVIEST as i16)));
             assert_eq!(
-                gaps_avx2(simd, metric, &tile, &window),
-                gaps(metric, &tile, &window)
+                gaps_avx2::<true>(simd, tile, window),
+                gaps::<true>(tile, window)
+            );
+            assert_eq!(
+                gaps_avx2::<false>(simd, tile, window),
+                gaps::<false>(tile, window)
             );
         }
     }

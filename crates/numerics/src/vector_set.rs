@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::codes::{Codes, LANES, Probe, Visitor};
+use crate::codes::{Codes, LANES, STRETCH, Visitor};
 use crate::simd::vectorized;
 use crate::{Error, Metric, Neighbor};
 
@@ -12,7 +12,6 @@ use crate::{Error, Metric, Neighbor};
 const LARGEST: f32 = 1e15;
 /// This many queries share each stretch of blocks while it is in the cache.
 const BATCH: usize = 32;
-const STRETCH: usize = 128;
 
 /// Vectors of one length that can be changed, and searched exactly.
 ///
@@ -64,7 +63,10 @@ impl VectorSet {
             });
         }
         check_range(&values, dimensions)?;
-        let (codes, patience) = (Codes::new(&values, dimensions), values.len() / dimensions);
+        let (codes, patience) = (
+            Codes::new(&values, dimensions, metric),
+            values.len() / dimensions,
+        );
         Ok(Self {
             values,
             dimensions,
@@ -150,7 +152,8 @@ impl VectorSet {
     ) -> Result<Vec<Neighbor>, Error> {
         self.check(query)?;
         let mut search = Nearest::new(self, query, k, cutoff, filter);
-        self.scan(&self.codes.probe(query), self.blocks(), &mut search);
+        self.codes
+            .scan(&self.codes.probe(query), self.blocks(), &mut search);
         Ok(search.finish())
     }
 
@@ -167,7 +170,8 @@ impl VectorSet {
             radii,
             found: Vec::new(),
         };
-        self.scan(&self.codes.probe(query), self.blocks(), &mut search);
+        self.codes
+            .scan(&self.codes.probe(query), self.blocks(), &mut search);
         Ok(search.found)
     }
 
@@ -184,16 +188,13 @@ impl VectorSet {
             let mut searches: Vec<_> = items.iter().map(start).collect();
             for first in self.blocks().step_by(STRETCH) {
                 for (probe, search) in &mut searches {
-                    self.scan(probe, first..self.blocks().end.min(first + STRETCH), search);
+                    self.codes
+                        .scan(probe, first..self.blocks().end.min(first + STRETCH), search);
                 }
             }
             searches.into_iter().map(|(_, search)| search.finish())
         };
         items.par_chunks(BATCH).flat_map_iter(batch).collect()
-    }
-
-    fn scan(&self, probe: &Probe, blocks: Range<usize>, visitor: &mut impl Visitor) {
-        self.codes.scan(self.metric, probe, blocks, visitor);
     }
 
     fn blocks(&self) -> Range<usize> {
@@ -212,12 +213,6 @@ impl VectorSet {
         }
     }
 
-    #[inline(always)]
-    fn limit(&self, distance: f32) -> i32 {
-        // An infinite distance on a grid of scale 0 would give NaN.
-        self.codes.limit(self.metric, distance.min(f32::MAX))
-    }
-
     fn check(&self, vector: &[f32]) -> Result<(), Error> {
         match vector.len() == self.dimensions {
             true => check_range(vector, self.dimensions),
@@ -230,7 +225,8 @@ impl VectorSet {
 
     fn recode(&mut self, index: usize) {
         if self.patience == 0 {
-            (self.codes, self.patience) = (Codes::new(&self.values, self.dimensions), self.len());
+            self.codes = Codes::new(&self.values, self.dimensions, self.metric);
+            self.patience = self.len();
         } else {
             self.patience -= 1;
             let span = self.span(index);
@@ -264,22 +260,20 @@ struct Nearest<'a, F> {
     filter: F,
     /// A max-heap of (distance bits, index); the bits of distances sort as the distances do.
     kept: std::collections::BinaryHeap<(u32, u32)>,
-    /// The largest distance that can still be kept, and its limit.
+    /// The largest distance that can still be kept.
     bound: f32,
-    limit: i32,
 }
 
 impl<'a, F> Nearest<'a, F> {
     fn new(set: &'a VectorSet, query: &'a [f32], k: usize, cutoff: f32, filter: F) -> Self {
-        let limit = if k == 0 { -1 } else { set.limit(cutoff) };
+        let bound = if k == 0 { -1.0 } else { cutoff };
         Self {
             set,
             query,
             k,
             filter,
             kept: Default::default(),
-            bound: cutoff,
-            limit,
+            bound,
         }
     }
 
@@ -294,13 +288,17 @@ impl<'a, F> Nearest<'a, F> {
 
 impl<F: Fn(usize) -> bool> Visitor for Nearest<'_, F> {
     #[inline(always)]
-    fn limits(&self, _: usize) -> [i32; LANES] {
-        [self.limit; LANES]
+    fn bounds(&self, _: usize) -> [f32; LANES] {
+        [self.bound; LANES]
+    }
+
+    fn vector(&self, index: usize) -> Option<&[f32]> {
+        self.set.values.get(self.set.span(index))
     }
 
     #[inline(never)]
     fn visit(&mut self, index: usize) {
-        if index >= self.set.len() || !(self.filter)(index) {
+        if self.vector(index).is_none() || !(self.filter)(index) {
             return;
         }
         let Neighbor { index, distance } = self.set.neighbor(self.query, index);
@@ -311,11 +309,10 @@ impl<F: Fn(usize) -> bool> Visitor for Nearest<'_, F> {
             self.kept.push((distance.to_bits(), index));
             if let Some(&(last, _)) = self.kept.peek().filter(|_| self.kept.len() == self.k) {
                 // Indices only rise from here, so a tie loses; k exact copies end the search.
-                self.bound = f32::from_bits(last).next_down();
-                self.limit = if last == 0 {
-                    -1
+                self.bound = if last == 0 {
+                    -1.0
                 } else {
-                    self.set.limit(self.bound)
+                    f32::from_bits(last).next_down()
                 };
             }
         }
@@ -332,12 +329,14 @@ struct Reached<'a> {
 
 impl Visitor for Reached<'_> {
     #[inline(always)]
-    fn limits(&self, block: usize) -> [i32; LANES] {
-        let mut limits = [-1; LANES];
-        for (limit, &radius) in limits.iter_mut().zip(&self.radii[block * LANES..]) {
-            *limit = self.set.limit(radius);
-        }
-        limits
+    fn bounds(&self, block: usize) -> [f32; LANES] {
+        let radii = &self.radii[block * LANES..];
+        let padded = || std::array::from_fn(|lane| radii.get(lane).copied().unwrap_or(-1.0));
+        radii.first_chunk().copied().unwrap_or_else(padded)
+    }
+
+    fn vector(&self, index: usize) -> Option<&[f32]> {
+        self.set.values.get(self.set.span(index))
     }
 
     fn visit(&mut self, index: usize) {
