@@ -1,3 +1,17 @@
-pub fn run(_: &[String]) -> crate::Outcome {
-    crate::best_of(1, || Err("no comparison for this stage".into())).1
+//! `scoring MATRIX LABELS`: the time to score a matrix that is in memory, and the scores.
+
+use isoshape::eval::{LabelledMatrix, score};
+
+pub fn run(arguments: &[String]) -> crate::Outcome {
+    let [matrix, labels] = arguments else {
+        return Err("usage: scoring MATRIX LABELS".into());
+    };
+    let read = LabelledMatrix::read(matrix, &labels.parse()?, None)?;
+    let (seconds, scores) = crate::best_of(5, || score(&read.distances, &read.labels));
+    let measures = scores?.micro.values();
+    println!(
+        "{}",
+        serde_json::json!({ "seconds": seconds, "measures": measures })
+    );
+    Ok(())
 }
