@@ -69,7 +69,7 @@ impl KMeans {
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         let frame = Frame::around(points.rows.view());
         // Seeding and the first, long moves need only a sample.
-        let count = (tune("S", 32.0) as usize * self.words).max(1024);
+        let count = (32 * self.words).max(1024);
         let words = if points.len() > 2 * count {
             let sample = coreset(points, &frame, count, &mut rng);
             let words = plus_plus(&sample, &frame, self.words, self.metric, &mut rng);
@@ -95,9 +95,8 @@ impl KMeans {
     }
 }
 
-fn tune(_: &str, value: f64) -> f64 {
-    value
-}
+/// Fitting stops when a pass removes less than this share of the objective.
+const TOLERANCE: f64 = 2e-4;
 
 const NO_WORD: usize = usize::MAX;
 
@@ -145,16 +144,22 @@ impl<'a, 'p> Lloyd<'a, 'p> {
 
     fn run(mut self, iterations: usize) -> Result<Self, Error> {
         let mut refills = 0;
-        for _ in 0..iterations.max(1) {
+        let mut centres = self.words.clone();
+        for pass in 0..iterations.max(1) {
             let changed = self.assign()?;
-            let mut words = self.centres(&changed);
-            let refilled = refills < 5 && self.refill(&mut words);
+            self.update(&mut centres, &changed);
+            let refilled = refills < 5 && self.refill(&mut centres);
             refills += usize::from(refilled);
-            let progress = self.move_to(words);
-            if !refilled && progress <= tune("T", 1e-4) {
+            if !refilled && self.progress(&centres) <= TOLERANCE {
                 break;
             }
+            // Words drift one way for many passes, so overshooting pays. Up to twice the step
+            // still lowers a sum of squares.
+            let overshoot = self.metric == Metric::Euclidean && !refilled && pass > 0;
+            let factor = if overshoot { 0.8 } else { 0.0 };
+            self.move_to((&centres - &self.words) * factor + &centres);
         }
+        self.words = centres;
         Ok(self)
     }
 
@@ -217,11 +222,10 @@ impl<'a, 'p> Lloyd<'a, 'p> {
         Ok(changed)
     }
 
-    /// The mean or median of each word's points.
-    fn centres(&self, changed: &[bool]) -> Array2<f32> {
+    /// Brings the mean or median of each word's points up to date.
+    fn update(&self, centres: &mut Array2<f32>, changed: &[bool]) {
         let d = self.points.dimensions();
-        let mut words = self.words.clone();
-        let rows = words.as_slice_mut().expect("contiguous");
+        let rows = centres.as_slice_mut().expect("contiguous");
         // A smaller mass may be only what rounding left of points that have gone.
         let stale =
             |word: usize| changed[word] && self.counts[word] > 0 && self.masses[word] > 1e-14;
@@ -256,7 +260,6 @@ impl<'a, 'p> Lloyd<'a, 'p> {
                     });
             }
         }
-        words
     }
 
     /// Puts words that have no points on the points that are served worst. Says if any moved.
@@ -289,24 +292,35 @@ impl<'a, 'p> Lloyd<'a, 'p> {
         refilled
     }
 
-    /// Moves the words and loosens the bounds. Returns the mean squared move of a point's word
-    /// over its mean squared distance: under L2, the share of the objective that the move removed.
-    fn move_to(&mut self, words: Array2<f32>) -> f64 {
+    /// How far each word is from its row of `words`.
+    fn steps(&self, words: &Array2<f32>) -> Vec<f32> {
         let step = |word| {
             self.metric
-                .distance(row(&self.words, word), row(&words, word))
+                .distance(row(&self.words, word), row(words, word))
         };
-        let steps: Vec<f32> = (0..words.nrows()).map(step).collect();
+        (0..words.nrows()).map(step).collect()
+    }
+
+    /// The mean squared step to `centres` over the mean squared distance of a point: under L2,
+    /// the share of the objective that the step removes.
+    fn progress(&self, centres: &Array2<f32>) -> f64 {
+        let steps = self.steps(centres).into_iter().zip(&self.masses);
+        let moved: f64 = steps
+            .map(|(step, mass)| mass * f64::from(step * step))
+            .sum();
+        let bounds = self.bounds.iter().zip(&self.points.weights);
+        let objective: f64 = bounds.map(|(b, w)| f64::from(w * b.own * b.own)).sum();
+        moved / objective.max(f64::MIN_POSITIVE)
+    }
+
+    /// Moves the words, and loosens the bounds to match.
+    fn move_to(&mut self, words: Array2<f32>) {
+        let steps = self.steps(&words);
         let longest = steps.iter().copied().fold(0.0, f32::max);
-        let (mut moved, mut objective) = (0.0, f64::MIN_POSITIVE);
-        for (bound, &weight) in self.bounds.iter_mut().zip(&self.points.weights) {
-            let step = steps[bound.word];
-            moved += f64::from(weight * step * step);
-            objective += f64::from(weight * bound.own * bound.own);
-            bound.own += step;
+        for bound in &mut self.bounds {
+            bound.own += steps[bound.word];
             bound.other -= longest;
         }
         self.words = words;
-        moved / objective
     }
 }

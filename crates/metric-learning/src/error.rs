@@ -59,9 +59,12 @@ pub(crate) fn check_setting(
     allowed.contains(&value).then_some(()).ok_or(error)
 }
 
-/// Refuses values that are not finite, or whose squares could not be summed.
+/// The squares of larger values could not be summed.
+pub(crate) const LARGEST: f64 = 1e140;
+
+/// Refuses values that are not finite, or too large.
 pub(crate) fn check_values(items: ArrayView2<f64>) -> Result<(), Error> {
-    let usable = |x: &f64| x.abs() <= 1e140;
+    let usable = |x: &f64| x.abs() <= LARGEST;
     if items.fold(true, |all, x| all & usable(x)) {
         return Ok(());
     }
@@ -76,12 +79,4 @@ pub(crate) fn check_values(items: ArrayView2<f64>) -> Result<(), Error> {
         }
         .into())
     })
-}
-
-/// As [`check_values`], for items to be fitted.
-pub(crate) fn check_items(items: ArrayView2<f64>) -> Result<(), Error> {
-    if items.is_empty() {
-        return Err(Error::Empty);
-    }
-    check_values(items)
 }

@@ -2,18 +2,20 @@
 //! 2015), with the passes over Z in `f32`.
 
 use isoshape_numerics::linalg::{matmul, matmul_add, matmul_into, symmetric_eigen};
-use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, Zip, s};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use crate::Error;
 
-const BLOCK: usize = 32;
+const BLOCK: usize = 48;
 
-/// Enough to capture all but about 0.1% of the variance that exact components do, even of noise.
+/// Enough to keep as much variance as randomised subspace iteration usually does, in fewer passes.
 fn basis_size(wanted: usize) -> usize {
-    (wanted * 5 / 2 + 6 * BLOCK).next_multiple_of(BLOCK)
+    (2 * wanted + 3 * BLOCK)
+        .max(6 * BLOCK)
+        .next_multiple_of(BLOCK)
 }
 
 /// Whether this is much quicker than all eigenpairs of a `size` x `size` matrix.
@@ -47,7 +49,10 @@ pub(crate) fn leading_eigenpairs(
         basis.slice_mut(rows).assign(&next);
         let image = product(next.mapv(|x| x as f32).view(), z.t());
         if start + BLOCK < size {
-            next = product(image.view(), z.view()).mapv(f64::from);
+            next = product(image.view(), z.view())
+                .mapv(f64::from)
+                .as_standard_layout()
+                .into_owned();
         }
         images.slice_mut(rows).assign(&image);
     }
@@ -64,11 +69,13 @@ pub(crate) fn leading_eigenpairs(
 /// a b, in parallel over the columns of `b`.
 fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
     const COLUMNS: usize = 512;
-    let mut out = Array2::zeros((a.nrows(), b.ncols()));
+    let mut out = Array2::zeros((a.nrows(), b.ncols()).f());
+    // With `a` and the result by columns, the large `b` is read in place and never packed.
+    let a = a.t().as_standard_layout().into_owned();
     let parts = out.axis_chunks_iter_mut(Axis(1), COLUMNS).into_par_iter();
     parts
         .zip(b.axis_chunks_iter(Axis(1), COLUMNS))
-        .for_each(|(out, b)| matmul_into(out, a, b));
+        .for_each(|(out, b)| matmul_into(out, a.t(), b));
     out
 }
 

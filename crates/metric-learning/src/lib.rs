@@ -1,9 +1,9 @@
 //! Learns distances. Every method fits a [`LinearMap`]; the learned distance is the Euclidean
 //! distance between mapped items.
 //!
-//! [`Pca`] needs no labels. [`WithinClassWhitening`] learns from the items that have one, and
-//! [`Mfml`] does so for several views of the same items at once. Items are the rows of an `f64`
-//! array.
+//! [`Pca`] needs no labels. [`WithinClassWhitening`] learns in closed form from the items that
+//! have one, [`Lmnn`] and [`Itml`] refine its result, and [`Mfml`] learns from several views of the
+//! same items at once. Items are the rows of an `f64` array.
 //!
 //! ```
 //! use isoshape_metric_learning::{Labels, Mfml};
@@ -19,19 +19,26 @@
 
 mod algebra;
 mod error;
+mod forces;
+mod itml;
 mod krylov;
 mod lbfgs;
 mod linear_map;
+mod lmnn;
 mod mfml;
 mod pairs;
 mod pca;
+mod prior;
 mod training;
 mod whitening;
 
 pub use error::Error;
 pub use isoshape_numerics::Labels;
+pub use itml::Itml;
 pub use lbfgs::Convergence;
 pub use linear_map::LinearMap;
+pub use lmnn::Lmnn;
 pub use mfml::{Mfml, MfmlFit};
 pub use pca::{Pca, Scaling};
+pub use prior::MetricFit;
 pub use whitening::WithinClassWhitening;

@@ -1,12 +1,15 @@
 //! Principal component analysis.
 
-use isoshape_numerics::linalg::{matmul_add, matmul_into, symmetric_eigen};
-use ndarray::{Array1, Array2, ArrayView2, Axis, Slice, s};
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, Par};
+use faer_ext::IntoFaer;
+use isoshape_numerics::linalg::{matmul_into, symmetric_eigen};
+use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, Slice, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::algebra::mean;
-use crate::error::{check_items, check_setting};
+use crate::algebra::checked_mean;
+use crate::error::check_setting;
 use crate::{Error, LinearMap, krylov};
 
 /// A direction with less than this share of the first one's variance is rounding noise.
@@ -48,9 +51,8 @@ impl Pca {
     /// positive.
     pub fn fit(&self, items: ArrayView2<f64>) -> Result<LinearMap, Error> {
         check_setting("dimensions", self.dimensions as f64, 1.0.., "at least 1")?;
-        check_items(items)?;
         let (n, d) = items.dim();
-        let mean = mean(items);
+        let mean = checked_mean(items)?;
         // Z is the centred items or their transpose, whichever makes ZᵀZ smaller.
         let wide = d > n;
         let means = mean.broadcast((n, d)).expect("one mean for each column");
@@ -118,19 +120,34 @@ impl Centred<'_> {
 
     /// ZᵀZ (s x s), of which only the lower triangle is complete.
     fn lower_gram(&self) -> Array2<f64> {
-        const STRIP: usize = 48;
+        use BlockStructure::{Rectangular, TriangularLower};
         let (long, short) = self.0.dim();
-        let mut gram = Array2::zeros((short, short));
-        for index in 0..long.div_ceil(Self::ROWS) {
-            let block = self.block(index);
-            let strips = gram.axis_chunks_iter_mut(Axis(0), STRIP).into_par_iter();
-            strips.enumerate().for_each(|(strip, out)| {
-                let (start, end) = (strip * STRIP, strip * STRIP + out.nrows());
-                let (left, right) = (block.slice(s![.., start..end]), block.slice(s![.., ..end]));
-                matmul_add(out.slice_move(s![.., ..end]), 1.0, left.t(), right);
+        let blocks: Vec<usize> = (0..long.div_ceil(Self::ROWS)).collect();
+        // A fixed split keeps the sum the same at any thread count.
+        let parts = ((1 << 22) / (short * short)).clamp(1, 16);
+        let parts = blocks
+            .par_chunks(blocks.len().div_ceil(parts))
+            .map(|blocks| {
+                let mut gram = Array2::zeros((short, short).f());
+                for &index in blocks {
+                    let block = self.block(index);
+                    let (out, z) = (gram.view_mut().into_faer(), block.view().into_faer());
+                    triangular::matmul(
+                        out,
+                        TriangularLower,
+                        Accum::Add,
+                        z.transpose(),
+                        Rectangular,
+                        z,
+                        Rectangular,
+                        1.0,
+                        Par::Seq,
+                    );
+                }
+                gram
             });
-        }
-        gram
+        let parts = parts.collect::<Vec<_>>().into_iter();
+        parts.reduce(|a, b| a + b).expect("there is a block")
     }
 
     /// `factors` Zᵀ (k x l), for `factors` of k x s.

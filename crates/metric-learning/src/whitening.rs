@@ -1,14 +1,22 @@
 //! Shrunk within-class whitening.
 
-use isoshape_numerics::linalg::{matmul, symmetric_eigen, symmetric_eigenvalues};
-use ndarray::{Array1, Array2, ArrayView2, s};
+use std::ops::Range;
+
+use isoshape_numerics::linalg::{matmul, matmul_add, symmetric_eigen};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::algebra::gram;
+use crate::algebra::{gram, squared_norms};
 use crate::error::check_setting;
 use crate::training::Training;
 use crate::{Error, Labels, LinearMap};
+
+/// The shrinkages tried, safest first.
+const SHRINKAGES: [f64; 11] = [1.0, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4];
+const FOLDS: usize = 8;
+/// About how many labelled items take part in the trials.
+const GALLERY: usize = 1500;
 
 /// Shrinks the directions in which classmates differ, and stretches those in which they agree.
 ///
@@ -17,8 +25,8 @@ use crate::{Error, Labels, LinearMap};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct WithinClassWhitening {
-    /// s, above 0 and at most 1. By default, the one under which the other classes best predict
-    /// the spread of each class.
+    /// s, above 0 and at most 1. By default, the one that best retrieves classes held out from
+    /// the fit, and 1 unless another is clearly better.
     pub shrinkage: Option<f64>,
 }
 
@@ -36,65 +44,117 @@ impl WithinClassWhitening {
     pub(crate) fn matrix(&self, training: &Training) -> Result<Array2<f64>, Error> {
         let residuals = training.residuals();
         let scatter = gram(residuals.view());
-        let mean = scatter.diag().sum() / scatter.nrows() as f64;
-        if mean < 1e-24 {
-            return Ok(Array2::eye(scatter.nrows()));
-        }
-        let (values, vectors) = symmetric_eigen(scatter.view())?;
-        let values = values.mapv(|value| value.max(0.0));
         let shrinkage = match self.shrinkage {
             Some(shrinkage) => shrinkage,
-            None => choose_shrinkage(training, &matmul(residuals.view(), vectors.view()), &values)?,
+            None => choose_shrinkage(training, &residuals, &scatter)?,
         };
-        let gains = values.mapv(|value| ((1.0 - shrinkage) * value / mean + shrinkage).powf(-0.5));
-        Ok(matmul((&vectors * &gains).view(), vectors.t()))
+        let (values, vectors) = spreads(&scatter)?;
+        let scaled = &vectors * &precisions(&values, shrinkage).sqrt();
+        Ok(matmul(scaled.view(), vectors.t()))
     }
 }
 
-/// Leaves out one class at a time. The scatter of `residuals` is diagonal, with entries `values`.
+/// The eigenvalues of a scatter matrix, scaled to a mean of 1, and its eigenvectors.
+fn spreads(scatter: &Array2<f64>) -> Result<(Array1<f64>, Array2<f64>), Error> {
+    let (values, vectors) = symmetric_eigen(scatter.view())?;
+    let mean = values.sum() / values.len() as f64;
+    // Classmates that differ by rounding alone tell nothing.
+    let relative = |value: f64| {
+        if mean > 1e-14 {
+            value.max(0.0) / mean
+        } else {
+            1.0
+        }
+    };
+    Ok((values.mapv(relative), vectors))
+}
+
+fn precisions(spreads: &Array1<f64>, shrinkage: f64) -> Array1<f64> {
+    spreads.mapv(|spread| 1.0 / ((1.0 - shrinkage) * spread + shrinkage))
+}
+
+/// Holds out some classes at a time, and scores each shrinkage by how well their items find each
+/// other. The winner has the largest gain over no whitening, less the standard error of that gain.
 fn choose_shrinkage(
     training: &Training,
     residuals: &Array2<f64>,
-    values: &Array1<f64>,
+    scatter: &Array2<f64>,
 ) -> Result<f64, Error> {
-    let freedom = (residuals.nrows() - training.classes.len()) as f64;
-    let (total, d) = (values.sum(), values.len() as f64);
-    let held_out = |class: &std::ops::Range<usize>, shrinkage: f64| -> Result<f64, Error> {
-        let rows = residuals.slice(s![class.clone(), ..]);
-        let (own, rest) = ((class.len() - 1) as f64, total - rows.pow2().sum());
-        if own == 0.0 || rest <= 1e-9 * total {
-            return Ok(0.0);
+    let rows = |class: usize| residuals.slice(s![training.classes[class].clone(), ..]);
+    let classes = 0..training.classes.len();
+    let classes: Vec<_> = classes.filter(|&class| rows(class).nrows() > 1).collect();
+    if classes.len() < 2 {
+        return Ok(1.0);
+    }
+    let gallery = training.deal(GALLERY, 0).swap_remove(0);
+    let fold = |fold: usize| -> Result<Vec<Vec<f64>>, Error> {
+        let (mut others, mut held) = (scatter.clone(), vec![false; training.classes.len()]);
+        for &class in classes.iter().skip(fold).step_by(FOLDS) {
+            matmul_add(others.view_mut(), -1.0, rows(class).t(), rows(class));
+            held[class] = true;
         }
-        // The others' covariance is C = D - a RᵀR, with D diagonal and R this class's residuals.
-        let a = (1.0 - shrinkage) / (freedom - own);
-        let diagonal = values * a + shrinkage * rest / ((freedom - own) * d);
-        let scaled = &rows / &diagonal.sqrt();
-        let small = if class.len() < values.len() {
-            scaled.t()
-        } else {
-            scaled.view()
+        let asks = |&i: &usize| held[gallery.labels[i]] && gallery.classes[i].len() > 1;
+        let queries: Vec<usize> = (0..gallery.labels.len()).filter(asks).collect();
+        let (spreads, vectors) = spreads(&others)?;
+        let items = matmul(gallery.items.view(), vectors.view());
+        let scores = |shrinkage| {
+            let items = &items * &precisions(&spreads, shrinkage).sqrt();
+            let norms = squared_norms(items.view());
+            let products = matmul(items.select(Axis(0), &queries).view(), items.t());
+            let score = |(&i, products): (&usize, ArrayView1<f64>)| {
+                let distances = &products * -2.0 + &norms + norms[i];
+                retrieval(
+                    distances.as_slice().expect("contiguous"),
+                    i,
+                    gallery.classes[i].clone(),
+                )
+            };
+            queries.iter().zip(products.rows()).map(score).collect()
         };
-        // With κ the eigenvalues of R D⁻¹ Rᵀ, det C = det D Π(1 - aκ) and tr R C⁻¹ Rᵀ = Σ κ/(1 - aκ).
-        let (mut log_det, mut misfit) = (diagonal.ln().sum(), 0.0);
-        for kappa in symmetric_eigenvalues(gram(small).view())? {
-            let left = (1.0 - a * kappa).max(1e-15);
-            log_det += left.ln();
-            misfit += kappa / left;
-        }
-        Ok(own * log_det + misfit)
+        Ok(SHRINKAGES.map(scores).to_vec())
     };
-    // From 1 down to 1e-4, so that ties keep the safest.
-    let mut best = (f64::INFINITY, 1.0);
-    for shrinkage in (0..=24).map(|step| 10_f64.powf(-f64::from(step) / 6.0)) {
-        let losses = training
-            .classes
-            .par_iter()
-            .map(|class| held_out(class, shrinkage));
-        let loss: f64 = losses.collect::<Result<Vec<_>, _>>()?.iter().sum();
-        if loss >= best.0 {
-            break;
+    let folds: Vec<_> = (0..FOLDS.min(classes.len()))
+        .into_par_iter()
+        .map(fold)
+        .collect::<Result<_, _>>()?;
+    let scores =
+        |step: usize| Array1::from_iter(folds.iter().flat_map(|fold| fold[step].iter().copied()));
+    let mut best = (1e-9, 1.0);
+    for (step, shrinkage) in SHRINKAGES.into_iter().enumerate() {
+        let gains = scores(step) - scores(0);
+        if let Some(mean) = gains.mean() {
+            let sure = mean - gains.std(0.0) / (gains.len() as f64).sqrt();
+            if sure > best.0 {
+                best = (sure, shrinkage);
+            }
         }
-        best = (loss, shrinkage);
     }
     Ok(best.1)
+}
+
+/// The average precision of `query`, whose class holds the items `class`; plus a little for the
+/// lead of its classmates over the nearest stranger, which still counts when all come first.
+fn retrieval(distances: &[f64], query: usize, class: Range<usize>) -> f64 {
+    let mut mates: Vec<f64> = class
+        .clone()
+        .filter(|&j| j != query)
+        .map(|j| distances[j])
+        .collect();
+    mates.sort_by(f64::total_cmp);
+    let (mut ahead, mut stranger) = (vec![0_u32; mates.len()], f64::INFINITY);
+    for &distance in distances[..class.start]
+        .iter()
+        .chain(&distances[class.end..])
+    {
+        stranger = stranger.min(distance);
+        if distance < mates[mates.len() - 1] {
+            ahead[mates.partition_point(|&mate| mate <= distance)] += 1;
+        }
+    }
+    let (mut rank, mut score) = (0.0, 0.0);
+    for (hits, (ahead, mate)) in (1..).zip(ahead.into_iter().zip(&mates)) {
+        rank += 1.0 + f64::from(ahead);
+        score += f64::from(hits) / rank - 0.1 * mate / (mate + stranger).max(1e-9);
+    }
+    score / mates.len() as f64
 }
