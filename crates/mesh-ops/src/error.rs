@@ -11,9 +11,9 @@ pub enum Error {
         faces: usize,
     },
     /// Areas would overflow or underflow.
-    #[error("it is {width:e} units wide, outside 1e-60 to 1e60; rescale it")]
+    #[error("it is about {width:.0e} units wide, outside 1e-60 to 1e60; rescale it")]
     Scale {
-        /// The longest side of its bounding box.
+        /// How far it reaches from its first vertex along an axis.
         width: f64,
     },
     /// Too few vertices were asked for.

@@ -1,9 +1,30 @@
 //! Repair, simplification, sampling and generation of triangle meshes.
+//!
+//! [`repair`] makes a mesh as read fit for analysis, and says what it changed. For retrieval,
+//! [`drop_specks`] and [`close_holes`] then remove a scanner's dirt, and [`resample`] brings the
+//! mesh to a fixed number of vertices. [`orient`], [`vertex_normals`], [`sample_surface`] and
+//! [`Size`] measure a surface. [`Creature`], [`shapes`] and [`perturb`] make test data.
+//!
+//! ```
+//! use isoshape_mesh_ops::{Creature, Size, Species, perturb, repair, resample};
+//!
+//! // Every triangle on its own, as in an STL file.
+//! let soup = perturb::soup(&Creature::new(Species::Octopus).pose(3).mesh(4000));
+//! let repaired = repair(&soup)?;
+//! assert_eq!(repaired.report.to_string(), "welded 19988 vertices");
+//!
+//! let coarse = resample(&repaired.mesh, 1000)?;
+//! assert_eq!(coarse.vertices().len(), 1000);
+//! let size = Size::of(&coarse);
+//! assert!(size.volume.is_some() && (size.area / soup.area() - 1.0).abs() < 0.02);
+//! # Ok::<(), isoshape_mesh_ops::Error>(())
+//! ```
 
 #![forbid(unsafe_code)]
 
 mod creature;
 mod error;
+mod holes;
 mod orient;
 pub mod perturb;
 mod refine;
@@ -18,6 +39,7 @@ mod weld;
 
 pub use creature::{Creature, Species};
 pub use error::Error;
+pub use holes::close_holes;
 pub use orient::{orient, vertex_normals};
 pub use refine::{resample, subdivide};
 pub use repair::{RepairReport, Repaired, drop_specks, repair};

@@ -40,7 +40,7 @@ pub(crate) struct Winding {
 }
 
 /// Faces joined by edges that have two faces each.
-pub(crate) struct Patch {
+struct Patch {
     faces: Vec<u32>,
     /// Signed, of the cones from the centroid.
     volume: f64,

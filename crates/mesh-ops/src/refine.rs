@@ -3,7 +3,7 @@ use std::collections::BinaryHeap;
 use isoshape_mesh_io::{TriMesh, vec3};
 
 use crate::simplify::{check_budget, measure};
-use crate::topology::{Edges, Face, Point, assemble, ends, is_collapsed};
+use crate::topology::{Edges, Face, Point, assemble, ends, gather, is_collapsed};
 use crate::{Error, simplify};
 
 fn midpoint(a: Point, b: Point) -> Point {
@@ -42,7 +42,9 @@ pub fn subdivide(mesh: &TriMesh) -> TriMesh {
 /// all get about the same spectrum.
 pub fn resample(mesh: &TriMesh, vertices: usize) -> Result<TriMesh, Error> {
     check_budget(vertices)?;
-    let limit = 2.5 * (measure(mesh)? / vertices as f64).sqrt();
+    let area = measure(mesh)?;
+    // About twice the side of the equilateral triangles that would cover the surface.
+    let limit = 2.0 * (area / vertices as f64).sqrt();
     let round = |mesh: &TriMesh| {
         // Slivers need many splits, of which simplifying undoes most; bound the detour.
         let most = mesh
@@ -55,10 +57,15 @@ pub fn resample(mesh: &TriMesh, vertices: usize) -> Result<TriMesh, Error> {
             None => Ok((simplify(mesh, vertices)?, false)),
         }
     };
-    match round(mesh)? {
-        (mesh, true) => Ok(round(&mesh)?.0),
-        (mesh, false) => Ok(mesh),
+    let resampled = match round(mesh)? {
+        (mesh, true) => round(&mesh)?.0,
+        (mesh, false) => mesh,
+    };
+    if mesh.vertices().len() <= vertices && (resampled.area() / area - 1.0).abs() > 0.01 {
+        // Ribbons narrower than any face can be: long faces are better than another surface.
+        return Ok(split_longest(mesh, limit, vertices, vertices).unwrap_or_else(|| mesh.clone()));
     }
+    Ok(resampled)
 }
 
 /// Bisects the longest edge until there are `least` vertices and no edge is over `limit`, or
@@ -84,7 +91,7 @@ fn split_longest(mesh: &TriMesh, limit: f64, least: usize, most: usize) -> Optio
         limit
     };
     let is_short = |&face: &Face| {
-        let [a, b, c] = face.map(|v| mesh.vertices()[v as usize]);
+        let [a, b, c] = gather(mesh.vertices(), face);
         let sides = [vec3::sub(a, b), vec3::sub(b, c), vec3::sub(c, a)];
         sides
             .iter()

@@ -4,7 +4,7 @@ use isoshape_mesh_io::{TriMesh, vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::topology::{Face, Point, compact, for_each_repeat, is_collapsed};
+use crate::topology::{Face, Point, Sets, compact, for_each_repeat, gather, is_collapsed};
 use crate::weld::weld;
 
 /// A face lower than this share of its longest side is a line, up to rounding.
@@ -88,7 +88,7 @@ impl fmt::Display for RepairReport {
 
 /// Welds seams and triangle soups, then drops collapsed and repeated faces, then unused vertices.
 ///
-/// Only vertices on open edges weld, when they coincide to a thousandth of their shortest edge.
+/// Vertices on open edges weld when they coincide to a thousandth of their shortest edge.
 /// Closed parts that merely touch stay apart, even in one soup. Nothing is moved, split or
 /// rewound, so a clean mesh comes back equal. Time is linear in the size of the mesh.
 pub fn repair(mesh: &TriMesh) -> Result<Repaired, Error> {
@@ -110,17 +110,14 @@ pub fn repair(mesh: &TriMesh) -> Result<Repaired, Error> {
             .for_each(|v| *v = welded[*v as usize]);
         drop_faces(vertices.len(), &mut faces, &mut report);
     }
-    let has_area = |face: &Face| has_area(face.map(|v| vertices[v as usize]));
+    let has_area = |face: &Face| has_area(gather(vertices, *face));
     if !faces.iter().any(has_area) {
         return Err(no_area);
     }
     if !faces.iter().all(has_area) {
         // A zero-area face may hold a surface together, but a piece of nothing else is no surface.
-        let mut pieces = crate::topology::Sets::new(vertices.len());
-        for &[a, b, c] in &faces {
-            pieces.join(a, b);
-            pieces.join(a, c);
-        }
+        let mut pieces = Sets::new(vertices.len());
+        faces.iter().for_each(|&face| pieces.join_all(face));
         let mut solid = vec![false; vertices.len()];
         for face in faces.iter().filter(|face| has_area(face)) {
             solid[pieces.find(face[0]) as usize] = true;

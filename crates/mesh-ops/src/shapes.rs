@@ -12,6 +12,17 @@ use isoshape_mesh_io::{TriMesh, vec3};
 use crate::subdivide;
 use crate::topology::{Face, assemble};
 
+/// The corners of each wall of a cube, anticlockwise from outside, along -x, +x, -y, +y, -z, +z.
+/// Bit i of a corner is its coordinate along axis i.
+pub(crate) const WALLS: [[usize; 4]; 6] = [
+    [0, 4, 6, 2],
+    [1, 3, 7, 5],
+    [0, 1, 5, 4],
+    [2, 6, 7, 3],
+    [0, 2, 3, 1],
+    [4, 5, 7, 6],
+];
+
 /// The unit sphere with 10·4^`level` + 2 vertices, and the symmetry of the icosahedron.
 pub fn icosphere(level: u32) -> TriMesh {
     let mut vertices = vec![[0.0, 0.0, 1.0], [0.0, 0.0, -1.0]];
@@ -93,17 +104,10 @@ pub fn grid(width: f64, height: f64, columns: usize, rows: usize) -> TriMesh {
 /// The box from the origin to the corner `sides`, in 12 triangles.
 pub fn cuboid(sides: [f64; 3]) -> TriMesh {
     let vertices = (0..8).map(|v| [0, 1, 2].map(|axis| sides[axis] * f64::from(v >> axis & 1)));
-    let walls = [
-        [0, 2, 3, 1],
-        [4, 5, 7, 6],
-        [0, 1, 5, 4],
-        [2, 6, 7, 3],
-        [0, 4, 6, 2],
-        [1, 3, 7, 5],
-    ];
-    let faces = walls
-        .into_iter()
-        .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
+    let faces = WALLS.into_iter().flat_map(|wall| {
+        let [a, b, c, d] = wall.map(|corner| corner as u32);
+        [[a, b, c], [a, c, d]]
+    });
     assemble(vertices.collect(), faces.collect())
 }
 

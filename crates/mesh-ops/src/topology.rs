@@ -34,6 +34,12 @@ pub(crate) fn compact(vertices: &[Point], mut faces: Vec<Face>) -> (TriMesh, Vec
     (assemble(kept, faces), map)
 }
 
+/// The values at the corners of a face. `array::map` is not reliably inlined.
+#[inline(always)]
+pub(crate) fn gather<T: Copy>(values: &[T], [a, b, c]: Face) -> [T; 3] {
+    [values[a as usize], values[b as usize], values[c as usize]]
+}
+
 /// Whether a face names one vertex twice.
 pub(crate) fn is_collapsed([a, b, c]: Face) -> bool {
     (a == b) | (b == c) | (c == a)
@@ -178,7 +184,8 @@ pub(crate) fn open_vertices(vertices: usize, faces: &[Face]) -> Vec<bool> {
     // Neighbours that occur in pairs cancel, so no table of edges is needed.
     let mut odd = vec![0_u64; vertices];
     for face in faces.iter().filter(|&&face| !is_collapsed(face)) {
-        let [a, b, c] = face.map(|v| scramble(v.into()));
+        let hash = |corner: usize| scramble(face[corner].into());
+        let (a, b, c) = (hash(0), hash(1), hash(2));
         odd[face[0] as usize] ^= b ^ c;
         odd[face[1] as usize] ^= c ^ a;
         odd[face[2] as usize] ^= a ^ b;
@@ -205,6 +212,11 @@ impl Sets {
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b) as usize] = a.min(b);
+    }
+
+    pub fn join_all(&mut self, [a, b, c]: Face) {
+        self.join(a, b);
+        self.join(a, c);
     }
 
     /// The name of each member's set.

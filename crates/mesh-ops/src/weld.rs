@@ -4,7 +4,8 @@ use foldhash::HashMap;
 use isoshape_mesh_io::vec3::{cross, dot, sub, unit};
 
 use crate::topology::{
-    Edges, Face, NONE, Point, Sets, Side, ends, for_each_repeat, is_collapsed, open_vertices,
+    Edges, Face, NONE, Point, Sets, Side, ends, for_each_repeat, gather, is_collapsed,
+    open_vertices,
 };
 
 /// Copies lie within this share of the shortest edge at either of them.
@@ -19,23 +20,32 @@ pub(crate) fn weld(vertices: &[Point], faces: &[Face]) -> Option<Vec<u32>> {
     if !open.contains(&true) {
         return None;
     }
-    let renamed = |names: &[u32]| -> Vec<Face> {
-        faces
-            .iter()
-            .map(|face| face.map(|v| names[v as usize]))
-            .collect()
-    };
+    let renamed =
+        |names: &[u32]| -> Vec<Face> { faces.iter().map(|face| gather(names, *face)).collect() };
     // Exact copies go first: what they close is then safe from the tolerance, however thin it is.
     let mut sites = Sets::new(vertices.len());
     let mut first = HashMap::default();
     for (v, position) in (0..).zip(vertices).filter(|&(v, _)| open[v as usize]) {
-        // Adding zero turns -0 into 0.
-        sites.join(
-            v,
-            *first
-                .entry(position.map(|x| (x + 0.0).to_bits()))
-                .or_insert(v),
-        );
+        sites.join(v, *first.entry(bits(position)).or_insert(v));
+    }
+    if open.contains(&false) {
+        // Open pieces also weld where they meet away from their borders, as their soup would.
+        let mut pieces = Sets::new(vertices.len());
+        faces.iter().for_each(|&face| pieces.join_all(face));
+        let piece = pieces.names();
+        let mut is_open = vec![false; vertices.len()];
+        piece
+            .iter()
+            .zip(&open)
+            .for_each(|(&piece, open)| is_open[piece as usize] |= open);
+        if is_open.iter().filter(|&&open| open).count() > 1 {
+            for v in (0..vertices.len()).filter(|&v| !open[v] && is_open[piece[v] as usize]) {
+                let copy = *first.entry(bits(&vertices[v])).or_insert(v as u32);
+                if piece[copy as usize] != piece[v] {
+                    sites.join(v as u32, copy);
+                }
+            }
+        }
     }
     let mut site = sites.names();
     let mut fused = renamed(&site);
@@ -76,6 +86,15 @@ pub(crate) fn weld(vertices: &[Point], faces: &[Face]) -> Option<Vec<u32>> {
         copies.join(v, site);
     }
     Some(copies.names())
+}
+
+fn bits(&[x, y, z]: &Point) -> [u64; 3] {
+    // Adding zero turns -0 into 0.
+    [
+        (x + 0.0).to_bits(),
+        (y + 0.0).to_bits(),
+        (z + 0.0).to_bits(),
+    ]
 }
 
 /// Joins vertices on open edges that differ by rounding, and tells whether there were any.
@@ -207,7 +226,10 @@ fn closed_parts(vertices: &[Point], faces: &[Face]) -> Vec<u32> {
     }
     let mut same_part = Sets::new(faces.len());
     for (&[a, b], &shared) in &overlap {
-        if shared == sizes[a as usize].max(sizes[b as usize]) {
+        if a == b {
+            // A sheet with two sides encloses nothing.
+            open[a as usize] |= 2 * shared == sizes[a as usize];
+        } else if shared == sizes[a as usize].max(sizes[b as usize]) {
             same_part.join(a, b);
         }
     }

@@ -3,18 +3,8 @@
 use foldhash::HashMap;
 use isoshape_mesh_io::vec3::{add, scale, sub};
 
+use crate::shapes::WALLS;
 use crate::topology::{Face, Point};
-
-/// The corners of each wall of a cube, anticlockwise from outside, along -x, +x, -y, +y, -z, +z.
-/// Bit i of a corner is its coordinate along axis i.
-pub(crate) const WALLS: [[usize; 4]; 6] = [
-    [0, 4, 6, 2],
-    [1, 3, 7, 5],
-    [0, 1, 5, 4],
-    [2, 6, 7, 3],
-    [0, 2, 3, 1],
-    [4, 5, 7, 6],
-];
 
 /// A grid point, with the cube and the three edges that start at it.
 struct Node {
@@ -39,7 +29,7 @@ pub(super) fn contour(
     }
     let mut cubes = vec![start];
     let mut polygon = Vec::new();
-    // Each cube is queued through a corner that it shares with its neighbour.
+
     index.insert(start, 0);
     nodes.push(Node {
         value: field(position(start)),
@@ -71,10 +61,10 @@ pub(super) fn contour(
                 let (low, high) = (from.min(to), from.max(to));
                 let axis = (low ^ high).trailing_zeros() as usize;
                 *nodes[corners[low]].crossings[axis].get_or_insert_with(|| {
-                    // Kept off the corners, where faces would lose their area.
-                    let t = (values[low] / (values[low] - values[high])).clamp(0.01, 0.99);
+                    let ends = [values[low], values[high]];
                     let (low, high) = (position(corner(low)), position(corner(high)));
-                    vertices.push(add(low, scale(sub(high, low), t)));
+                    let at = |t: f64| add(low, scale(sub(high, low), t));
+                    vertices.push(at(root(|t| field(at(t)), ends)));
                     vertices.len() as u32 - 1
                 })
             };
@@ -111,6 +101,19 @@ pub(super) fn contour(
         }
     }
     (vertices, faces)
+}
+
+/// Where `field` changes sign between 0 and 1, by two steps of false position: one thins limbs.
+fn root(field: impl Fn(f64) -> f64, [first, last]: [f64; 2]) -> f64 {
+    let t = first / (first - last);
+    let middle = field(t);
+    let (end, value) = if (middle < 0.0) == (first < 0.0) {
+        (1.0, last)
+    } else {
+        (0.0, first)
+    };
+    // Kept off the corners, where faces would lose their area.
+    (t + (end - t) * middle / (middle - value)).clamp(0.01, 0.99)
 }
 
 fn triangulate(polygon: &mut Vec<u32>, vertices: &mut Vec<Point>, faces: &mut Vec<Face>) {

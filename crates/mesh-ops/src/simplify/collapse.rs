@@ -2,15 +2,15 @@
 
 use isoshape_mesh_io::vec3::{cross, dot, norm, sub};
 
-use super::quadric::Quadric;
 use super::normal;
+use super::quadric::Quadric;
 use crate::repair::{RepairReport, drop_faces};
-use crate::topology::{Buckets, Face, NONE, Point, Sets, is_collapsed};
+use crate::topology::{Buckets, Face, Point, Sets, gather, is_collapsed};
 
 /// What a collapse must keep. Each is tried only when the one before makes no headway.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rules {
-    /// The topology, and faces that are neither folded over nor thin.
+    /// The topology, and faces that are not folded over.
     Shape,
     /// The topology.
     Topology,
@@ -29,8 +29,6 @@ pub(super) struct Collapser {
     /// The last `visit` that saw each vertex.
     seen: Vec<u32>,
     visit: u32,
-    thin: f64,
-    fold: f64,
 }
 
 /// For each vertex, the other two corners of each of its faces.
@@ -45,8 +43,6 @@ impl Collapser {
             target,
             seen: Vec::new(),
             visit: 0,
-            thin: 0.2,
-            fold: 0.3,
         };
         collapser.renumber();
         collapser
@@ -73,9 +69,9 @@ impl Collapser {
             .flat_map(|&[a, b, c]| [(a, [b, c]), (b, [c, a]), (c, [a, b])]);
         let rings = Rings::new(count, corners);
         // Far from the budget the order hardly matters, and coarse ranks keep memory access local.
-        let edges = self.ranked_edges(&rings, if count > 16 * budget { 24 } else { 21 });
+        let edges = self.ranked_edges(if count > 16 * budget { 24 } else { 21 });
         if rules == Rules::Pieces {
-            self.cluster(&edges, excess.min(count.div_ceil(8)));
+            self.cluster(&edges, excess.min(count.div_ceil(8)), budget / 3);
             self.renumber();
             drop_faces(
                 self.quadrics.len(),
@@ -84,13 +80,7 @@ impl Collapser {
             );
             return true;
         }
-        // A collapse takes three edges away, so a strict queue would reach at least this far.
-        let window = (3 * excess)
-            .clamp(
-                edges.len() / 16,
-                (edges.len() as f64 * 0.5) as usize,
-            )
-            .max(1);
+        let window = self.window(&edges, excess);
         let mut moved = vec![false; count];
         let (mut tried, mut collapsed) = (0, 0);
         // The dearest edges are what is left of the shape: bend a rule before taking them.
@@ -99,8 +89,9 @@ impl Collapser {
                 if !self.keeps_topology(&rings, a, b) {
                     continue;
                 }
-                let (merged, _) = self.quadrics[a as usize].merge(&self.quadrics[b as usize]);
-                if rules == Rules::Shape && !self.keeps_shape(&rings, [a, b], merged.position) {
+                let (merged, _) = self.merge([a, b]);
+                let upright = |v, other| self.stays_upright(&rings, v, other, merged.position);
+                if rules == Rules::Shape && !(upright(a, b) && upright(b, a)) {
                     continue;
                 }
                 self.quadrics[a as usize] = merged;
@@ -117,24 +108,47 @@ impl Collapser {
         collapsed >= excess.min(window.div_ceil(32))
     }
 
+    #[inline(always)]
+    fn merge(&self, [a, b]: [u32; 2]) -> (Quadric, f64) {
+        self.quadrics[a as usize].merge(&self.quadrics[b as usize])
+    }
+
+    /// How many of the ranked edges a pass tries.
+    fn window(&self, edges: &[[u32; 2]], excess: usize) -> usize {
+        // A collapse takes three edges away, so a strict queue would reach about this far.
+        let most = (2 * excess).clamp(edges.len() / 16, edges.len() / 2).max(1);
+        // In a graded mesh the coarse regions wait until the fine ones have caught up.
+        let least = most / 4;
+        let ceiling = 8.0 * self.merge(edges[least]).1;
+        least
+            + edges[least..most]
+                .partition_point(|&edge| self.merge(edge).1 <= ceiling)
+                .max(1)
+    }
+
     /// Every edge, cheapest first, by its cost as an `f32` without the last `shift` bits.
-    fn ranked_edges(&self, rings: &Rings, shift: u32) -> Vec<[u32; 2]> {
-        let mut edges = vec![[0; 2]; 3 * self.faces.len() + 1];
-        let mut last = vec![NONE; self.vertex_count()];
+    fn ranked_edges(&self, shift: u32) -> Vec<[u32; 2]> {
+        // Where faces are closed and wound alike, each edge has one side that runs upward.
+        // Elsewhere the neighbours that a vertex leads to and follows do not cancel.
+        let mut balance = vec![0_u32; self.vertex_count()];
+        for &[a, b, c] in &self.faces {
+            for (v, next, last) in [(a, b, c), (b, c, a), (c, a, b)] {
+                let balance = &mut balance[v as usize];
+                *balance = balance.wrapping_add(next.wrapping_sub(last));
+            }
+        }
+        let mut edges = vec![[0; 2]; 3 * self.faces.len()];
         let mut count = 0;
-        for (a, ring) in (0..).zip(rings.iter()) {
-            for &b in ring.as_flattened() {
+        for &[a, b, c] in &self.faces {
+            let irregular = |v: u32| balance[v as usize] != 0;
+            for (from, to) in [(a, b), (b, c), (c, a)] {
                 // Written always and counted sometimes: a branch here would be unpredictable.
-                edges[count] = [a, b];
-                count += usize::from((b > a) & (last[b as usize] != a));
-                last[b as usize] = a;
+                edges[count] = [from.min(to), from.max(to)];
+                count += usize::from((from < to) | (irregular(from) & irregular(to)));
             }
         }
         edges.truncate(count);
-        let rank = |&[a, b]: &[u32; 2]| {
-            let (_, cost) = self.quadrics[a as usize].merge(&self.quadrics[b as usize]);
-            ((cost as f32).abs().to_bits() >> shift) as u16
-        };
+        let rank = |&edge: &[u32; 2]| ((self.merge(edge).1 as f32).abs().to_bits() >> shift) as u16;
         let ranks: Vec<u16> = edges.iter().map(rank).collect();
         let ranked = ranks
             .iter()
@@ -152,7 +166,7 @@ impl Collapser {
         let current = rings
             .of(v)
             .iter()
-            .map(|corners| corners.map(|w| target[w as usize]));
+            .map(|corners| [target[corners[0] as usize], target[corners[1] as usize]]);
         current.filter(|[next, last]| next != last)
     }
 
@@ -162,7 +176,8 @@ impl Collapser {
             return false;
         }
         self.visit += 2;
-        let (beside_a, beside_both) = (self.visit, self.visit + 1);
+        // Neighbours of `a` get this mark, and those of both ends the next.
+        let beside_a = self.visit;
         let (mut faces, mut shared, mut common) = ([0, 0], 0, 0);
         // Neighbours that are in two faces cancel, so this is zero unless the vertex is on a border.
         let mut border = [0, 0];
@@ -176,7 +191,7 @@ impl Collapser {
             for w in [next, last] {
                 let is_common = self.seen[w as usize] == beside_a;
                 common += usize::from(is_common);
-                self.seen[w as usize] += u32::from(is_common) * (beside_both - beside_a);
+                self.seen[w as usize] += u32::from(is_common);
             }
             faces[1] += 1;
             border[1] ^= next ^ last;
@@ -209,7 +224,8 @@ impl Collapser {
         let vanishes = others(a, b).chain(others(b, a)).next().is_none();
         let is_common = |w: &u32| self.seen[*w as usize] == self.visit + 1;
         let mut common = ring(b).flatten().filter(is_common);
-        // A face that hangs by its apex alone would take the connection with it.
+        // A common neighbour is the apex of a face on the edge, unless that face alone holds it,
+        // or else the third corner of a hole.
         let joins_well =
             |w| (faces_on(a, w) + faces_on(b, w) == 2) != is_apex(w) && (shared == 1 || is_apex(w));
         let doubles = |[v, w]: [u32; 2]| {
@@ -218,44 +234,34 @@ impl Collapser {
         shared > 0 && !pinches && !vanishes && common.all(joins_well) && !others(b, a).any(doubles)
     }
 
-    /// Whether no face folds over or becomes thin when both ends of an edge move to `position`.
-    fn keeps_shape(&self, rings: &Rings, [a, b]: [u32; 2], position: Point) -> bool {
+    /// Whether no face folds over or flattens to a line when `v` meets `other` at `position`.
+    fn stays_upright(&self, rings: &Rings, v: u32, other: u32, position: Point) -> bool {
         let at = |v: u32| self.quadrics[v as usize].position;
-        let (thin, fold) = (self.thin * self.thin / 12.0, self.fold * self.fold);
-        [[a, b], [b, a]].into_iter().all(|[v, other]| {
-            Self::ring(&self.target, rings, v).all(|[next, last]| {
-                if (next == other) | (last == other) {
-                    return true;
-                }
-                let base = sub(at(last), at(next));
-                let measure = |apex: Point| {
-                    let side = sub(apex, at(next));
-                    let normal = cross(base, side);
-                    let half_squares = dot(base, base) + dot(side, side) - dot(base, side);
-                    (
-                        normal,
-                        dot(normal, normal),
-                        4.0 * half_squares * half_squares,
-                    )
-                };
-                let (old, old_area, old_size) = measure(at(v));
-                let (new, new_area, new_size) = measure(position);
-                let turn = dot(old, new);
-                // The normal of a face without area is only rounding.
-                let upright =
-                    turn * turn.abs() >= fold * old_area * new_area || old_area <= 1e-12 * old_size;
-                upright
-                    && (new_area >= thin * new_size
-                        || new_area * old_size >= 0.8 * old_area * new_size)
-            })
-        })
+        let (from, mut upright) = (at(v), true);
+        let step = sub(position, from);
+        for corners in rings.of(v) {
+            let (next, last) = (
+                self.target[corners[0] as usize],
+                self.target[corners[1] as usize],
+            );
+            let (side, base) = (sub(at(next), from), sub(at(last), at(next)));
+            let (old, change) = (cross(side, base), cross(step, base));
+            let area = dot(old, old);
+            let goes = (next == other) | (last == other);
+            // The normal of a face without area is only rounding.
+            let is_line = area <= 1e-12 * dot(base, base).powi(2);
+            // The new normal is old - change.
+            upright &= goes | is_line | (dot(old, change) < 0.99 * area);
+        }
+        upright
     }
 
-    /// Merges across the cheapest edges regardless of topology, sparing each piece's largest face.
-    fn cluster(&mut self, edges: &[[u32; 2]], mut goal: usize) {
+    /// Merges across the `goal` cheapest edges regardless of topology, sparing the largest face
+    /// of each piece, but at most `spare` of them.
+    fn cluster(&mut self, edges: &[[u32; 2]], mut goal: usize, spare: usize) {
         let count = self.vertex_count();
         let mut pieces = Sets::new(count);
-        edges.iter().for_each(|&[a, b]| pieces.join(a, b));
+        self.faces.iter().for_each(|&face| pieces.join_all(face));
         let mut largest: Vec<Option<(f64, Face)>> = vec![None; count];
         for &face in &self.faces {
             let area = norm(normal(&self.quadrics, face));
@@ -264,14 +270,16 @@ impl Collapser {
                 *slot = Some((area, face));
             }
         }
+        let mut largest: Vec<(f64, Face)> = largest.into_iter().flatten().collect();
+        largest.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut spared = vec![false; count];
-        largest
-            .iter()
-            .flatten()
-            .flat_map(|&(_, face)| face)
-            .for_each(|v| spared[v as usize] = true);
+        for v in largest.into_iter().take(spare).flat_map(|(_, face)| face) {
+            spared[v as usize] = true;
+        }
+        // Ranking can overlook an edge where windings disagree, and this must make progress.
+        let sides = self.faces.iter().flat_map(|&[a, b, c]| [[a, b], [b, c]]);
         let mut clusters = Sets::new(count);
-        for edge in edges {
+        for edge in edges.iter().copied().chain(sides) {
             let [a, b] = edge.map(|v| clusters.find(v) as usize);
             if goal > 0 && a != b && !(spared[a] && spared[b]) {
                 clusters.join(a as u32, b as u32);
@@ -288,7 +296,7 @@ impl Collapser {
         let mut index = vec![0_u32; self.vertex_count()];
         let mut kept = 0;
         for f in 0..self.faces.len() {
-            let face = self.faces[f].map(|v| self.target[v as usize]);
+            let face = gather(&self.target, self.faces[f]);
             let whole = !is_collapsed(face);
             face.iter()
                 .for_each(|&v| index[v as usize] |= u32::from(whole));

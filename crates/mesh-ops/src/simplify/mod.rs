@@ -10,10 +10,19 @@ use self::collapse::{Collapser, Rules};
 use self::quadric::{Quadric, form};
 use crate::Error;
 use crate::repair::check_scale;
-use crate::topology::{Edges, Face, Point, Sets, assemble, ends, is_collapsed, open_vertices};
+use crate::topology::{
+    Buckets, Edges, Face, Point, Sets, assemble, ends, gather, is_collapsed, open_vertices,
+};
+
+/// The weight of distance along the surface against distance from it. More gives rounder
+/// triangles and less keeps creases better; the spectrum changes little from 0.001 to 0.01.
+const SPREAD: f64 = 0.004;
 
 /// The vertices of a tetrahedron, the least that a closed piece can have.
 const PIECE: usize = 4;
+
+/// A mesh of up to this many vertices stays in the processor's cache, in whatever order.
+const CACHED: usize = 30_000;
 
 pub(crate) fn check_budget(vertices: usize) -> Result<(), Error> {
     if vertices < PIECE {
@@ -29,17 +38,24 @@ pub(crate) fn check_budget(vertices: usize) -> Result<(), Error> {
 /// Area, creases, borders and thin parts are kept, and so the low spectrum. Only vertices that
 /// share an edge merge, so near parts are never glued. Holes much smaller than the new faces
 /// close; other topology changes only if the budget leaves no choice. Pieces are lost, smallest
-/// first, only if there are more than `max_vertices` / 8. Time is linear in the size of the mesh.
+/// first, only if there are more than `max_vertices` / 5. Time is linear in the size of the mesh.
 pub fn simplify(mesh: &TriMesh, max_vertices: usize) -> Result<TriMesh, Error> {
     check_budget(max_vertices)?;
     if mesh.vertices().len() <= max_vertices {
         return Ok(mesh.clone());
     }
     let area = measure(mesh)?;
-    let faces = affordable_faces(mesh, area, max_vertices);
+    let mut faces = affordable_faces(mesh, area, max_vertices);
     let (origin, length) = (mesh.vertices()[faces[0][0] as usize], area.sqrt());
     let normalised = |&p: &Point| Quadric::new(scale(sub(p, origin), 1.0 / length));
-    let mut quadrics: Vec<Quadric> = mesh.vertices().iter().map(normalised).collect();
+    let mut quadrics: Vec<Quadric> = if mesh.vertices().len() > CACHED {
+        sort_spatially(mesh.vertices(), &mut faces)
+            .iter()
+            .map(normalised)
+            .collect()
+    } else {
+        mesh.vertices().iter().map(normalised).collect()
+    };
     include_faces(&mut quadrics, &faces);
     include_borders(&mut quadrics, &faces, (max_vertices as f64).sqrt().recip());
 
@@ -75,13 +91,13 @@ pub(crate) fn measure(mesh: &TriMesh) -> Result<f64, Error> {
     }
 }
 
-/// The faces of the largest pieces that fit the budget, when each gets at least a tetrahedron
-/// and half of its share by area.
+/// All faces if the budget has room for every piece. Otherwise those of the largest pieces
+/// that fit, when each gets at least a tetrahedron and half of its share by area.
 fn affordable_faces(mesh: &TriMesh, area: f64, budget: usize) -> Vec<Face> {
     let mut faces = mesh.faces().to_vec();
     faces.retain(|&face| !is_collapsed(face));
     let pieces = mesh.pieces();
-    if 2 * PIECE * pieces.count <= budget {
+    if (PIECE + 1) * pieces.count <= budget {
         return faces;
     }
     let piece = |face: &Face| pieces.of_vertex[face[0] as usize] as usize;
@@ -101,26 +117,63 @@ fn affordable_faces(mesh: &TriMesh, area: f64, budget: usize) -> Vec<Face> {
     faces
 }
 
+/// Renumbers vertices and faces along a Z-order curve, so that neighbours are close in memory.
+fn sort_spatially(vertices: &[Point], faces: &mut Vec<Face>) -> Vec<Point> {
+    const BITS: u32 = 6;
+    let (mut low, mut high) = (vertices[0], vertices[0]);
+    for p in vertices {
+        for axis in 0..3 {
+            (low[axis], high[axis]) = (low[axis].min(p[axis]), high[axis].max(p[axis]));
+        }
+    }
+    let density = f64::from(1 << BITS) / sub(high, low).into_iter().fold(0.0, f64::max);
+    let spread: [u32; 1 << BITS] = std::array::from_fn(|x| {
+        (0..BITS)
+            .map(|bit| (x as u32 >> bit & 1) << (3 * bit))
+            .sum()
+    });
+    let cell = |&p: &Point| {
+        let bits = |axis: usize| {
+            spread[(((p[axis] - low[axis]) * density) as usize).min(spread.len() - 1)]
+        };
+        bits(0) | bits(1) << 1 | bits(2) << 2
+    };
+    let order = Buckets::new(1 << (3 * BITS), vertices.iter().map(cell).zip(0_u32..)).into_items();
+    let mut index = vec![0; vertices.len()];
+    (0..)
+        .zip(&order)
+        .for_each(|(new, &old)| index[old as usize] = new);
+    faces
+        .iter_mut()
+        .for_each(|face| *face = gather(&index, *face));
+    let blocks = faces.iter().map(|&face| (face[0] >> 8, face));
+    *faces = Buckets::new((vertices.len() >> 8) + 1, blocks).into_items();
+    order
+        .into_iter()
+        .map(|old| vertices[old as usize])
+        .collect()
+}
+
 fn normal(quadrics: &[Quadric], face: Face) -> Point {
-    let [a, b, c] = face.map(|v| quadrics[v as usize].position);
+    let [a, b, c] = gather(quadrics, face);
+    let (a, b, c) = (a.position, b.position, c.position);
     cross(sub(b, a), sub(c, a))
 }
 
 fn include_faces(quadrics: &mut [Quadric], faces: &[Face]) {
-    let spread = 0.01;
     for &face in faces {
         let normal = normal(quadrics, face);
         let weight = norm(normal);
         if weight > 1e-100 {
-            let form = form(normal, 1.0 / weight, spread * weight);
+            let form = form(normal, 1.0 / weight, SPREAD * weight);
             face.iter()
                 .for_each(|&v| quadrics[v as usize].include(form));
         }
     }
 }
 
-/// Holds each open edge to the plane that stands on it, as firmly as a strip of surface `width`
-/// wide would. Short borders get a narrower strip, so that pinholes do not attract vertices.
+/// Holds each open edge to the plane that stands on it, as firmly as a strip of surface about
+/// `width` wide would. Short borders get a narrower strip, so that pinholes do not attract vertices.
 fn include_borders(quadrics: &mut [Quadric], faces: &[Face], width: f64) {
     let open = open_vertices(quadrics.len(), faces);
     let on_border = |face: &Face| face.iter().filter(|&&v| open[v as usize]).count() >= 2;
@@ -147,11 +200,11 @@ fn include_borders(quadrics: &mut [Quadric], faces: &[Face], width: f64) {
     for &([a, _], length, _) in &border {
         perimeters[loops.find(a) as usize] += length;
     }
-    let (wide, short) = (3.0, 0.05);
+
     for (ends, length, across) in border {
         let perimeter = perimeters[loops.find(ends[0]) as usize];
-        let weight = length * (wide * width).min(short * perimeter * perimeter / width);
-        // The trace of spread keeps A well conditioned beside a sliver.
+        let weight = length * (3.0 * width).min(0.05 * perimeter * perimeter / width);
+        // A little spread keeps A well conditioned beside a sliver.
         let form = form(across, weight, 1e-4 * weight);
         ends.iter()
             .for_each(|&v| quadrics[v as usize].include(form));
