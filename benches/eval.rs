@@ -1,6 +1,6 @@
 //! Scores, splits, and label and matrix files.
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::Criterion;
 use isoshape::eval::{
     LabelSource, MatrixFile, Protocol, Rows, Split, TierImage, TrainSize, classification_accuracy,
     score,
@@ -66,9 +66,12 @@ fn eval(c: &mut Criterion) {
     }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
-    targets = eval
+fn main() {
+    let mut c = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    eval(&mut c);
+    c.final_summary();
 }
-criterion_main!(benches);

@@ -1,6 +1,6 @@
 //! Distances, exact search and the neighbour graph.
 
-use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion};
 use isoshape::ndarray::Array2;
 use isoshape::numerics::{DistanceMatrix, Metric, NeighborGraph, Neighbors, VectorSet};
 use rand::{Rng, SeedableRng};
@@ -57,9 +57,13 @@ fn graph(c: &mut Criterion) {
     }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
-    targets = search, graph
+fn main() {
+    let mut c = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    search(&mut c);
+    graph(&mut c);
+    c.final_summary();
 }
-criterion_main!(benches);
