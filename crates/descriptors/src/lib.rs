@@ -1,1 +1,43 @@
-//! Shape signatures that do not change with pose.
+//! Shape signatures that do not change with pose, size or meshing.
+//!
+//! Each descriptor is a small struct of settings with a `compute` method. The spectral ones need
+//! only a [`Spectrum`](isoshape_spectral::Spectrum); the others take a [`Surface`], which holds a
+//! mesh with what its descriptors share. All implement [`Descriptor`], and so can yours.
+//!
+//! ```
+//! use isoshape_descriptors::Wks;
+//! use isoshape_spectral::Spectrum;
+//!
+//! let mesh = isoshape_mesh_ops::shapes::icosphere(3);
+//! let wks = Wks::default().compute(&Spectrum::compute(&mesh, 100)?)?;
+//! assert_eq!(wks.dim(), (mesh.vertices().len(), 100));
+//! # Ok::<(), isoshape_descriptors::Error>(())
+//! ```
+
+mod descriptor;
+mod error;
+mod geodesic_balls;
+mod hks;
+mod landmarks;
+mod local_moments;
+mod mft;
+mod modes;
+mod sd_gdm;
+mod shape_dna;
+mod sihks;
+mod surface;
+mod thickness;
+mod wks;
+
+pub use descriptor::{Descriptor, Signature};
+pub use error::Error;
+pub use geodesic_balls::GeodesicBalls;
+pub use hks::Hks;
+pub use local_moments::LocalMoments;
+pub use mft::Mft;
+pub use sd_gdm::SdGdm;
+pub use shape_dna::{Normalization, ShapeDna, Values};
+pub use sihks::SiHks;
+pub use surface::Surface;
+pub use thickness::Thickness;
+pub use wks::Wks;

@@ -1,0 +1,53 @@
+use std::f64::consts::LN_10;
+
+use isoshape_spectral::Spectrum;
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use crate::descriptor::built_in;
+use crate::error::{check, check_count};
+use crate::modes::{Modes, steps};
+use crate::{Error, Signature};
+
+/// The heat kernel signature Σ exp(-λt) φ(x)² at unit area, zero modes included (Sun, Ovsjanikov
+/// and Guibas 2009).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hks {
+    /// How many eigenpairs it sums over.
+    pub eigenpairs: usize,
+    /// How many times, in geometric steps.
+    pub times: usize,
+    /// The first and last time at unit area. By default 4 ln 10 / λ_max and 4 ln 10 / λ_1.
+    pub range: Option<[f64; 2]>,
+}
+
+impl Default for Hks {
+    fn default() -> Self {
+        Self {
+            eigenpairs: 100,
+            times: 100,
+            range: None,
+        }
+    }
+}
+
+impl Hks {
+    /// n x `times`.
+    pub fn compute(&self, spectrum: &Spectrum) -> Result<Array2<f32>, Error> {
+        check_count("times", self.times, 1)?;
+        let modes = Modes::new(spectrum, self.eigenpairs)?;
+        let (lowest, highest) = modes.range();
+        let [first, last] = self
+            .range
+            .unwrap_or([highest, lowest].map(|l| 4.0 * LN_10 / l));
+        check("the first time", first, 1e-30, 1e30)?;
+        check("the last time", last, first, 1e30)?;
+        let logs = steps(first.ln(), last.ln(), self.times);
+        Ok(modes.diagonal(&modes.filter(self.times, |value, j| (-value * logs[j].exp()).exp())))
+    }
+}
+
+built_in!(Hks, "hks", 1, |self| self.eigenpairs, |surface| {
+    Signature::PerVertex(self.compute(surface.spectrum())?)
+});

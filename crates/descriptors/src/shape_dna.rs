@@ -1,0 +1,96 @@
+use std::f64::consts::PI;
+
+use isoshape_mesh_io::TriMesh;
+use isoshape_spectral::Spectrum;
+use ndarray::Array1;
+use serde::{Deserialize, Serialize};
+
+use crate::descriptor::built_in;
+use crate::modes::Modes;
+use crate::{Error, Signature};
+
+/// ShapeDNA: the first non-zero eigenvalues (Reuter, Wolter and Peinecke 2006).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShapeDna {
+    /// How many. Where a tiny mesh has fewer, Weyl's law continues them.
+    pub count: usize,
+    /// What makes them independent of size.
+    pub normalization: Normalization,
+    /// Whether they are given as they are or as logarithms.
+    pub values: Values,
+}
+
+/// How [`ShapeDna`] removes the size of a shape, as in LaPy's `normalize_ev`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Normalization {
+    /// λ, in the mesh's units.
+    None,
+    /// λ · area.
+    #[default]
+    Area,
+    /// λ · volume^(2/3), for closed meshes.
+    Volume,
+}
+
+/// The scale on which [`ShapeDna`] gives eigenvalues.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Values {
+    /// λ.
+    #[default]
+    Linear,
+    /// ln λ: under a Euclidean distance, the high eigenvalues then no longer drown the low ones.
+    Logarithmic,
+}
+
+impl Default for ShapeDna {
+    fn default() -> Self {
+        Self {
+            count: 40,
+            normalization: Normalization::Area,
+            values: Values::Linear,
+        }
+    }
+}
+
+impl ShapeDna {
+    /// The `count` values of a mesh with that spectrum.
+    pub fn compute(&self, mesh: &TriMesh, spectrum: &Spectrum) -> Result<Array1<f64>, Error> {
+        crate::error::check_count("count", self.count, 1)?;
+        let modes = Modes::new(spectrum, self.count + 1)?;
+        let size = match self.normalization {
+            Normalization::None => 1.0,
+            Normalization::Area => modes.area,
+            Normalization::Volume => {
+                let volume = isoshape_mesh_ops::Size::of(mesh)
+                    .volume
+                    .filter(|&v| v > 0.0);
+                volume.ok_or(Error::NoVolume)?.powf(2.0 / 3.0)
+            }
+        };
+        let known = modes.non_zero();
+        Ok(Array1::from_shape_fn(self.count, |i| {
+            let last = i.min(known.len() - 1);
+            let value = (known[last] + 4.0 * PI * (i - last) as f64) * (size / modes.area);
+            match self.values {
+                Values::Linear => value,
+                Values::Logarithmic => value.ln(),
+            }
+        }))
+    }
+}
+
+built_in!(
+    ShapeDna,
+    "shape-dna",
+    1,
+    |self| self.count.saturating_add(1),
+    |surface| {
+        Signature::PerShape(
+            self.compute(surface.mesh(), surface.spectrum())?
+                .mapv(|x| x as f32),
+        )
+    }
+);
