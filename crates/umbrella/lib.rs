@@ -7,6 +7,7 @@ pub use isoshape_mesh_io as mesh_io;
 pub use isoshape_mesh_ops as mesh_ops;
 pub use isoshape_metric_learning as metric_learning;
 pub use isoshape_numerics as numerics;
+pub use isoshape_pipeline::*;
 pub use isoshape_rerank as rerank;
 pub use isoshape_spectral as spectral;
 pub use ndarray;

@@ -1,0 +1,206 @@
+//! From one vector per view to one vector per shape.
+
+use isoshape_metric_learning::{
+    Convergence, Itml, LinearMap, Lmnn, MetricFit, Mfml, Pca, WithinClassWhitening,
+};
+use isoshape_numerics::Labels;
+use ndarray::{Array2, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
+
+use crate::extractor::Features;
+use crate::{Error, Recipe, View};
+
+/// Fitting sees at most this many shapes, labelled ones first, so that its memory is bounded.
+const MOST_SHAPES: usize = 8192;
+
+/// How a recipe's views are weighed and joined. With no labels, every method that needs them
+/// gives the same as `Join`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "method", rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Learning {
+    /// Each view is scaled to unit variance, times its weight, and they are put side by side.
+    #[default]
+    Join,
+    /// MfML, searching with each view's own metric.
+    Mfml(Mfml),
+    /// MfML, searching with the consensus metric as the paper does.
+    MfmlConsensus(Mfml),
+    /// LMNN on the joined views.
+    Lmnn(Lmnn),
+    /// ITML on the joined views.
+    Itml(Itml),
+    /// Within-class whitening of the joined views.
+    Whitening(WithinClassWhitening),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+enum Step {
+    Scale(f64),
+    Map(LinearMap),
+}
+
+/// A [`Learning`], fitted.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Fusion {
+    /// The width of each view, and the steps that it takes alone.
+    views: Vec<(usize, Vec<Step>)>,
+    /// The steps after joining.
+    joint: Vec<Step>,
+    pub convergence: Option<Convergence>,
+}
+
+/// Rows on their way through the steps that are being fitted to them.
+struct Chain {
+    rows: Array2<f64>,
+    steps: Vec<Step>,
+}
+
+impl Step {
+    fn apply(&self, rows: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+        Ok(match self {
+            Self::Scale(factor) => &rows * *factor,
+            Self::Map(map) => map.apply(rows)?,
+        })
+    }
+}
+
+impl Chain {
+    fn of_view(view: &View, vectors: Vec<ndarray::ArrayView1<f32>>) -> Result<Self, Error> {
+        let rows = ndarray::stack(Axis(0), &vectors).map_err(|_| view.descriptor.uneven())?;
+        let mut chain = Self {
+            rows: rows.mapv(f64::from),
+            steps: Vec::new(),
+        };
+        if let Some(dimensions) = view.dimensions {
+            chain.push(Step::Map(
+                Pca {
+                    dimensions,
+                    ..Pca::default()
+                }
+                .fit(chain.rows.view())?,
+            ))?;
+        }
+        Ok(chain)
+    }
+
+    fn push(&mut self, step: Step) -> Result<(), Error> {
+        self.rows = step.apply(self.rows.view())?;
+        self.steps.push(step);
+        Ok(())
+    }
+
+    fn scale_to(&mut self, spread: f64) -> Result<(), Error> {
+        let variance = self.rows.var_axis(Axis(0), 0.0).sum();
+        self.push(Step::Scale(if variance > 1e-20 {
+            spread / variance.sqrt()
+        } else {
+            spread
+        }))
+    }
+}
+
+fn join(views: &[ArrayView2<f64>]) -> Array2<f64> {
+    ndarray::concatenate(Axis(1), views).expect("every view has a row for each shape")
+}
+
+impl Fusion {
+    /// Fits to at least one shape. `labels` has an entry for each.
+    pub fn fit(recipe: &Recipe, shapes: &[&Features], labels: &Labels) -> Result<Self, Error> {
+        // In order of content, so that not even rounding depends on the order of the files.
+        let mut order: Vec<usize> = (0..shapes.len()).collect();
+        order.sort_by_key(|&at| {
+            (
+                labels.name(at).is_none(),
+                shapes[at].facts.hash,
+                labels.name(at),
+            )
+        });
+        order.truncate(MOST_SHAPES);
+        let labels = labels.select(&order);
+        let learns =
+            labels.class_names().len() > 1 && labels.members().iter().any(|class| class.len() > 1);
+
+        let views = recipe.views.iter().enumerate();
+        let views = views.map(|(v, view)| {
+            Chain::of_view(
+                view,
+                order.iter().map(|&at| shapes[at].views[v].view()).collect(),
+            )
+        });
+        let mut views = views.collect::<Result<Vec<_>, _>>()?;
+        let mut convergence = None;
+        match &recipe.learning {
+            Learning::Mfml(params) | Learning::MfmlConsensus(params) if learns => {
+                let fit = params.fit(
+                    &views
+                        .iter()
+                        .map(|view| view.rows.view())
+                        .collect::<Vec<_>>(),
+                    &labels,
+                )?;
+                let maps = if let Learning::Mfml(_) = recipe.learning {
+                    fit.maps
+                } else {
+                    fit.consensus
+                };
+                for ((chain, map), view) in views.iter_mut().zip(maps).zip(&recipe.views) {
+                    chain.push(Step::Map(map))?;
+                    chain.push(Step::Scale(view.weight))?;
+                }
+                convergence = Some(fit.convergence);
+            }
+            _ => views
+                .iter_mut()
+                .zip(&recipe.views)
+                .try_for_each(|(chain, view)| chain.scale_to(view.weight))?,
+        }
+        let joined = join(
+            &views
+                .iter()
+                .map(|view| view.rows.view())
+                .collect::<Vec<_>>(),
+        );
+        let mut reported = |fit: MetricFit| {
+            convergence = Some(fit.convergence);
+            Some(fit.map)
+        };
+        let joint = match &recipe.learning {
+            Learning::Lmnn(params) if learns => reported(params.fit(joined.view(), &labels)?),
+            Learning::Itml(params) if learns => reported(params.fit(joined.view(), &labels)?),
+            Learning::Whitening(params) if learns => Some(params.fit(joined.view(), &labels)?),
+            _ => None,
+        };
+        let widths = shapes[0].views.iter().map(|view| view.len());
+        Ok(Self {
+            views: widths
+                .zip(views.into_iter().map(|view| view.steps))
+                .collect(),
+            joint: joint.into_iter().map(Step::Map).collect(),
+            convergence,
+        })
+    }
+
+    /// One shape at a time, so that a query rounds exactly as its stored copy did.
+    pub fn embed(&self, recipe: &Recipe, shape: &Features) -> Result<Vec<f32>, Error> {
+        let through = |row: Array2<f64>, steps: &[Step]| {
+            steps
+                .iter()
+                .try_fold(row, |row, step| step.apply(row.view()))
+        };
+        let mut views = Vec::new();
+        for ((values, (width, steps)), view) in
+            shape.views.iter().zip(&self.views).zip(&recipe.views)
+        {
+            if values.len() != *width {
+                return Err(view.descriptor.uneven());
+            }
+            views.push(through(values.mapv(f64::from).insert_axis(Axis(0)), steps)?);
+        }
+        let joined = join(&views.iter().map(|view| view.view()).collect::<Vec<_>>());
+        Ok(through(joined, &self.joint)?
+            .iter()
+            .map(|&x| x as f32)
+            .collect())
+    }
+}

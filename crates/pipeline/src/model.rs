@@ -1,0 +1,172 @@
+use isoshape_descriptors::Descriptor;
+use isoshape_mesh_io::TriMesh;
+use isoshape_metric_learning::Convergence;
+use serde::{Deserialize, Serialize};
+
+use crate::extractor::{Extractor, Features};
+use crate::fusion::Fusion;
+use crate::{Error, Facts, Fingerprint, Recipe, Vectors};
+
+/// The version of the serialised form, and of every step that has no version of its own.
+const FORMAT: u32 = 1;
+
+/// A fitted recipe: it turns any mesh into a vector. Made by [`Recipe::fit`].
+///
+/// It serialises with a format version, its whole recipe and the version of each view, and refuses
+/// to load into a program that would compute other vectors.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Parts", into = "Parts")]
+pub struct Model {
+    parts: Parts,
+    id: ModelId,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Parts {
+    format: Format,
+    versions: Vec<u32>,
+    extractor: Extractor,
+    fusion: Fusion,
+}
+
+/// Read first, so that a newer form is named as such before its fields confuse the reader.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub(crate) struct Format;
+
+/// A hash of everything that was fitted: equal for two models only if their vectors go together.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ModelId([u8; 16]);
+
+/// What a [`Model`] makes of one mesh.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Description {
+    /// The values that are searched, under the recipe's metric.
+    pub vector: Vec<f32>,
+    /// The values that do not depend on fitting.
+    pub fingerprint: Fingerprint,
+    /// Its hash and size.
+    pub facts: Facts,
+    /// The model that made it.
+    pub model: ModelId,
+}
+
+impl Model {
+    pub(crate) fn new(extractor: Extractor, fusion: Fusion) -> Self {
+        let versions = extractor
+            .recipe
+            .views
+            .iter()
+            .map(|view| view.descriptor.version())
+            .collect();
+        Self::identified(Parts {
+            format: Format,
+            versions,
+            extractor,
+            fusion,
+        })
+    }
+
+    fn identified(parts: Parts) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        serde_json::to_writer(std::io::BufWriter::new(&mut hasher), &parts)
+            .expect("a model is plain data");
+        let mut id = [0; 16];
+        hasher.finalize_xof().fill(&mut id);
+        Self {
+            parts,
+            id: ModelId(id),
+        }
+    }
+
+    /// The recipe, with every setting as it was when fitted.
+    pub fn recipe(&self) -> &Recipe {
+        &self.parts.extractor.recipe
+    }
+
+    /// Its identity.
+    pub fn id(&self) -> ModelId {
+        self.id
+    }
+
+    /// How the optimisation of MfML, LMNN or ITML went, if one ran.
+    pub fn convergence(&self) -> Option<&Convergence> {
+        self.parts.fusion.convergence.as_ref()
+    }
+
+    /// Supplies the code of a custom view after loading. Its name and version must match.
+    pub fn attach(&mut self, descriptor: impl Descriptor + 'static) -> Result<(), Error> {
+        self.parts.extractor.recipe.attach(descriptor)
+    }
+
+    /// Describes a mesh as given: it is repaired and prepared as the recipe says.
+    pub fn describe(&self, mesh: &TriMesh) -> Result<Description, Error> {
+        self.describe_with(mesh, &Vectors::new())
+    }
+
+    /// [`describe`](Self::describe), for a recipe with views of plain vectors.
+    pub fn describe_with(&self, mesh: &TriMesh, vectors: &Vectors) -> Result<Description, Error> {
+        self.embed(self.parts.extractor.features(mesh, vectors)?)
+    }
+
+    pub(crate) fn embed(&self, shape: Features) -> Result<Description, Error> {
+        let vector = self.parts.fusion.embed(self.recipe(), &shape)?;
+        Ok(Description {
+            vector,
+            fingerprint: shape.fingerprint,
+            facts: shape.facts,
+            model: self.id,
+        })
+    }
+}
+
+impl From<Model> for Parts {
+    fn from(model: Model) -> Self {
+        model.parts
+    }
+}
+
+impl TryFrom<Parts> for Model {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self, Error> {
+        for (view, &stored) in parts.extractor.recipe.views.iter().zip(&parts.versions) {
+            let ours = view.descriptor.version();
+            if stored != ours {
+                let problem = format!(
+                    "was fitted at version {stored}, and this program has {ours}: fit again"
+                );
+                return Err(view.descriptor.problem(problem));
+            }
+        }
+        Ok(Self::identified(parts))
+    }
+}
+
+impl From<Format> for u32 {
+    fn from(_: Format) -> Self {
+        FORMAT
+    }
+}
+
+impl TryFrom<u32> for Format {
+    type Error = Error;
+
+    fn try_from(format: u32) -> Result<Self, Error> {
+        let problem = || {
+            format!(
+                "it has format version {format}, and this program reads {FORMAT}: upgrade isoshape"
+            )
+        };
+        (format == FORMAT)
+            .then_some(Self)
+            .ok_or_else(|| Error::Incompatible(problem()))
+    }
+}
+
+impl std::fmt::Display for ModelId {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}

@@ -1,0 +1,59 @@
+use isoshape_mesh_io::TriMesh;
+use isoshape_mesh_ops::{Size, drop_specks, repair, resample};
+use isoshape_spectral::Discretization;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// What is done to a mesh before it is described. It is always repaired, and its specks dropped.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Preparation {
+    /// Simplifies or refines every mesh to this many vertices. Without it, meshes stay as given.
+    pub vertices: Option<usize>,
+    /// The Laplacian.
+    pub laplacian: Discretization,
+}
+
+/// What is known of a shape whatever the model.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Facts {
+    /// A hash of its vertices and faces as given.
+    pub hash: [u8; 32],
+    /// Its size in its own units, after repair.
+    pub size: Size,
+    /// How many tiny loose pieces were dropped.
+    pub specks: usize,
+}
+
+impl Preparation {
+    pub(crate) fn check(&self) -> Result<(), String> {
+        match self.vertices {
+            Some(n) if !(50..=1_000_000).contains(&n) => {
+                Err(format!("vertices is {n}, but must be from 50 to 1000000"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn apply(&self, mesh: &TriMesh) -> Result<(TriMesh, Facts), Error> {
+        let (clean, specks) = drop_specks(&repair(mesh)?.mesh);
+        let facts = Facts {
+            hash: content_hash(mesh),
+            size: Size::of(&clean),
+            specks,
+        };
+        match self.vertices {
+            Some(budget) => Ok((resample(&clean, budget)?, facts)),
+            None => Ok((clean, facts)),
+        }
+    }
+}
+
+pub(crate) fn content_hash(mesh: &TriMesh) -> [u8; 32] {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(bytemuck::cast_slice(mesh.vertices()));
+    hasher.update(bytemuck::cast_slice(mesh.faces()));
+    hasher.finalize().into()
+}
