@@ -8,7 +8,7 @@ use crate::patch::Patch;
 use crate::walk::{by_blocks, profiles, transitions};
 
 /// Sets that overlap this much belong to one cluster, and more tells nothing further.
-const ENOUGH: f32 = 0.3;
+const ENOUGH: f32 = 0.5;
 
 /// Settings of the overlap of reciprocal neighbour sets.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct NeighborSet {
 
 impl Default for NeighborSet {
     fn default() -> Self {
-        Self { expansions: 1 }
+        Self { expansions: 3 }
     }
 }
 

@@ -10,6 +10,8 @@ const LINKS: usize = 24;
 const SCALE: usize = 16;
 /// The mean distance to this many neighbours measures how isolated an item is.
 const SPACING: usize = 8;
+/// An item's radius is the smallest k that gives it this many reciprocal neighbours.
+const FRIENDS: usize = 5;
 /// Stands for a query, which is in no list.
 pub(crate) const QUERY: u32 = u32::MAX;
 
@@ -22,7 +24,7 @@ pub(crate) enum Rule {
     Nearest(usize),
     /// An exponential kernel on the reciprocal neighbours within the item's own radius.
     Reciprocal,
-    /// Equal weights on the reciprocal neighbours within twice the item's own radius.
+    /// Equal weights on the reciprocal neighbours within about twice the item's own radius.
     Set,
 }
 
@@ -59,17 +61,17 @@ impl Rule {
     /// The node of `item`, whose nearest others are `list`.
     pub fn node(self, graph: &Neighbors, item: u32, list: &[Neighbor]) -> Node {
         let links = self.links(graph, item, list);
+        let radius = radius(&links);
         let weigh = |weight: &dyn Fn(&Link) -> f32| -> Vec<(u32, f32)> {
             let edges = links.iter().map(|link| (link.to, weight(link)));
             edges.filter(|edge| edge.1 > 0.0).collect()
         };
         let (edges, stay) = match self {
             Self::Adaptive => {
-                let radius = 1.35 * radius(&links, 6);
                 let mut edges = weigh(&|link| {
-                    let beyond = 1.0 / (1.0 + (radius / link.worst).powi(4));
-                    let ranks = (link.worst + 2.7) * (link.best + 2.0).powi(3).sqrt();
-                    (-1.5 * link.length - 2.8 * beyond).exp() / ranks
+                    let beyond = 1.0 / (1.0 + (1.5 * radius / link.worst).powi(8));
+                    let ranks = (link.worst + 2.7) * (link.best + 2.0);
+                    (-1.5 * link.length - 3.5 * beyond).exp() / ranks
                 });
                 let total: f32 = edges.iter().map(|edge| edge.1).sum();
                 // Edges this faint cost time and change no ranking.
@@ -81,14 +83,13 @@ impl Rule {
             }
             Self::Nearest(_) => (weigh(&|link| (-link.length.powi(2)).exp()), 1.0),
             Self::Reciprocal => {
-                let radius = radius(&links, 5);
                 let kernel = |link: &Link| (-4.0 * link.length.min(4.0)).exp();
                 let edges = weigh(&|link| f32::from(link.worst <= radius) * kernel(link));
                 // Only keeps a row from being empty: the least weight is 1e-7.
                 (edges, 1e-12)
             }
             Self::Set => {
-                let radius = (2.0 * radius(&links, 6)).min(LIST as f32 / 2.0);
+                let radius = (2.25 * radius).min(LIST as f32 / 2.0);
                 (weigh(&|link| f32::from(link.worst <= radius)), 1.0)
             }
         };
@@ -134,14 +135,14 @@ impl Rule {
     }
 }
 
-/// The smallest k at which an item has `count` reciprocal k-nearest neighbours, or all it can have.
-fn radius(links: &[Link], count: usize) -> f32 {
+/// The smallest k at which an item has [`FRIENDS`] reciprocal k-nearest neighbours, or all it can.
+fn radius(links: &[Link]) -> f32 {
     let mut ranks: Vec<f32> = links.iter().map(|link| link.worst).collect();
     ranks.sort_unstable_by(f32::total_cmp);
-    ranks.into_iter().take(count).next_back().unwrap_or(0.0)
+    ranks.into_iter().take(FRIENDS).next_back().unwrap_or(0.0)
 }
 
-/// The root of how much closer an item's neighbours are to it than theirs are to them.
+/// Grows with how much nearer an item's neighbours are to it than theirs are to them.
 fn hubness(graph: &Neighbors, list: &[Neighbor], links: &[Link]) -> f32 {
     let Some(last) = list[..links.len().min(SCALE)].last() else {
         return 1.0;
@@ -153,7 +154,7 @@ fn hubness(graph: &Neighbors, list: &[Neighbor], links: &[Link]) -> f32 {
     // Among copies the ratio is 0/0. The bounds keep outliers far and copies near.
     match ratio.is_nan() {
         true => 1.0,
-        false => ratio.clamp(0.5, 2.0).sqrt() as f32,
+        false => ratio.clamp(0.5, 2.0).powf(0.4) as f32,
     }
 }
 

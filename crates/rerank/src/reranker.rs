@@ -13,7 +13,7 @@ use crate::patch::{Patch, pieces};
 use crate::{Diffusion, Error, NeighborSet, neighbor_set, reciprocal};
 
 /// The nodes that one query works on.
-const QUERY_PATCH: usize = 192;
+const QUERY_PATCH: usize = 256;
 /// The nodes that each item of a large piece works on, when only its list is re-ranked.
 const LIST_PATCH: usize = 128;
 /// Lists are re-ranked from their whole piece if it has at most this many items.
@@ -216,7 +216,7 @@ impl Reranker {
         match self {
             Self::NeighborSet(_) => neighbor_set::stretch(overlap),
             // Gentle near 1, where overlaps differ by chance. Below the floor, distance decides.
-            _ => (1.0 - 2.25 * overlap.clamp(1e-3, 1.0).ln()).powi(3),
+            _ => (1.0 - 1.75 * overlap.clamp(1e-3, 1.0).ln()).powi(3),
         }
     }
 
