@@ -26,6 +26,7 @@ pub(crate) fn area_from_sides([a, b, c]: [f64; 3]) -> f64 {
 
 impl Element {
     /// From the lengths of the sides, which must keep the triangle inequality.
+    #[inline]
     pub fn from_sides(corners: [u32; 3], sides: [f64; 3]) -> Self {
         let ([a, b, c], area) = (sides.map(|side| side * side), area_from_sides(sides));
         // cot γ = (a² + b² - c²) / 4A
@@ -39,6 +40,7 @@ impl Element {
     }
 
     /// From the sides as vectors, in units of a typical edge.
+    #[inline(always)]
     pub fn from_vectors(corners: [u32; 3], [a, b, c]: [[f64; 3]; 3]) -> Self {
         let longest = vec3::dot(a, a).max(vec3::dot(b, b)).max(vec3::dot(c, c));
         if longest < 1e-24 {

@@ -1,72 +1,229 @@
-use faer::linalg::solvers::Solve;
-use faer::sparse::linalg::solvers::Llt;
 use isoshape_mesh_io::vec3;
-use ndarray::Array2;
+use isoshape_numerics::simd::vectorized;
+use ndarray::{Array2, ArrayViewMut2, Axis};
 
-use crate::laplacian::Geometry;
-use crate::solver::factor;
+use crate::bridges::{self, Bridge};
+use crate::element::Element;
+use crate::factor::{Factor, Pattern, elimination_order};
+use crate::simd::{LANES, Lanes};
+use crate::sparse::{Symmetric, invert};
 use crate::spectrum::check_sources;
+use crate::threads::Threads;
 use crate::{Error, Laplacian};
 
+/// The heat at a source. It falls by e⁻¹ every √t, and f64 then reaches 1,200 √t.
+const SOURCE_HEAT: f64 = 1e250;
+/// So t is raised until no piece is longer than this many √t.
+const LONGEST_REACH: f64 = 1000.0;
+
 /// Distances along the surface by the heat method (Crane, Weischedel and Wardetzky 2013).
-#[derive(Debug)]
+///
+/// The error is of the order of an edge. No distance is shorter than the straight line. Between
+/// pieces, a path crosses the straight bridges of a minimum spanning tree that links the pieces at
+/// their closest vertices; an unused vertex is a piece. So every distance is finite.
+///
+/// ```
+/// use isoshape_spectral::{Discretization, HeatGeodesics, Laplacian};
+///
+/// let sphere = isoshape_mesh_ops::shapes::icosphere(3);
+/// let geodesics = HeatGeodesics::new(&Laplacian::new(&sphere, Discretization::Delaunay)?)?;
+/// let farthest = geodesics.distances(&[0])?.fold(0.0, |a: f64, &b| a.max(b));
+/// assert!((farthest - std::f64::consts::PI).abs() < 0.1);
+/// # Ok::<(), isoshape_spectral::Error>(())
+/// ```
+#[derive(Debug, Clone)]
 pub struct HeatGeodesics {
-    heat: Llt<usize, f64>,
-    poisson: Llt<usize, f64>,
-    geometry: Geometry,
+    /// The row of each vertex. Everything else is by rows, and in units of `unit`.
+    rows: Vec<u32>,
+    unit: f64,
+    positions: Vec<[f64; 3]>,
+    elements: Vec<Element>,
+    piece_of: Vec<u32>,
+    bridges: Vec<Vec<Bridge>>,
+    pattern: Pattern,
+    heat: Factor,
+    poisson: Factor,
 }
 
 impl HeatGeodesics {
-    /// Factorises once for any number of sources.
+    /// Factorises once for any number of sources. The Laplacian must come from a mesh.
     pub fn new(laplacian: &Laplacian) -> Result<Self, Error> {
         let missing = || Error::BadInput("geodesics need a Laplacian made from a mesh".into());
-        let geometry = laplacian.geometry.clone().ok_or_else(missing)?;
-        let area = laplacian.masses().sum();
-        let time = 4.6 * area / 2.0 / laplacian.masses.len() as f64;
-        let (heat, poisson) = (
-            factor(laplacian, 1.0 / time)?,
-            factor(laplacian, 1e-6 / area)?,
-        );
+        let geometry = laplacian.geometry.as_ref().ok_or_else(missing)?;
+        let order = elimination_order(&laplacian.stiffness)?;
+        let (n, mut rows) = (order.len(), vec![0; order.len()]);
+        invert(&order, &mut rows);
+        let stiffness = laplacian.stiffness.select(&order, &rows);
+        let positions: Vec<_> = order
+            .iter()
+            .map(|&v| geometry.positions[v as usize])
+            .collect();
+        let renumbered = |e: &Element| Element {
+            corners: e.corners.map(|v| rows[v as usize]),
+            ..*e
+        };
+        let elements: Vec<_> = geometry.elements.iter().map(renumbered).collect();
+
+        let pieces = stiffness.pieces(|_| true);
+        let (mut piece_of, mut cooling, mut anchors) = (vec![0; n], vec![0.0; n], vec![0.0; n]);
+        let mut reached = vec![f64::NAN; n];
+        for (number, piece) in (0..).zip(&pieces) {
+            let time = heat_time(&stiffness, &positions, piece, &mut reached);
+            for row in piece.iter().map(|&row| row as usize) {
+                let area = laplacian.masses[order[row] as usize] / geometry.unit.powi(2);
+                piece_of[row] = number;
+                cooling[row] = if time > 0.0 { area / time } else { 1.0 };
+            }
+            // The divergence sums to zero, so tying down one vertex only fixes the constant.
+            anchors[piece[piece.len() - 1] as usize] = 1.0;
+        }
+        let pattern = Pattern::new(&stiffness);
+        let factorize = |diagonal: Vec<f64>| {
+            let (mut factor, diagonal) = (Factor::default(), Symmetric::from_diagonal(diagonal));
+            let below = factor.compute(&pattern, &stiffness, Some(&diagonal), -1.0);
+            below
+                .map(|_| factor)
+                .ok_or(Error::Indefinite("stiffness is singular"))
+        };
         Ok(Self {
-            heat,
-            poisson,
-            geometry,
+            heat: factorize(cooling)?,
+            poisson: factorize(anchors)?,
+            bridges: bridges::span(&positions, &piece_of, pieces.len()),
+            unit: geometry.unit,
+            rows,
+            positions,
+            elements,
+            piece_of,
+            pattern,
         })
     }
 
     /// The distance from each of the `sources` (a row each) to all n vertices, in the mesh's units.
+    ///
+    /// Eight sources take the time of one.
     pub fn distances(&self, sources: &[usize]) -> Result<Array2<f64>, Error> {
-        let Geometry {
-            unit,
-            positions,
-            elements,
-        } = &self.geometry;
-        let n = positions.len();
+        let n = self.rows.len();
         check_sources(sources, n)?;
-        let u = faer::Mat::from_fn(n, sources.len(), |i, s| f64::from(i == sources[s]));
-        let (u, mut d) = (self.heat.solve(u), faer::Mat::zeros(n, sources.len()));
-        for s in 0..sources.len() {
-            for element in elements {
-                let sides = element.sides().map(|(i, j, w)| {
-                    (
-                        i as usize,
-                        j as usize,
-                        w,
-                        u[(i as usize, s)] - u[(j as usize, s)],
-                    )
-                });
-                let energy: f64 = sides.iter().map(|e| e.2 * e.3 * e.3).sum();
-                for (i, j, w, step) in sides.into_iter().filter(|_| energy > 1e-290) {
-                    let flux = w * step * (element.area / energy).sqrt();
-                    d[(i, s)] -= flux;
-                    d[(j, s)] += flux;
-                }
+        let mut distances = Array2::zeros((sources.len(), n));
+        let batches = sources
+            .chunks(LANES)
+            .zip(distances.axis_chunks_iter_mut(Axis(0), LANES));
+        Threads::for_rows(n).map(batches, |(sources, out)| self.batch(sources, out));
+        Ok(distances)
+    }
+
+    fn batch(&self, sources: &[usize], mut out: ArrayViewMut2<f64>) {
+        // Pieces do not interact, so one solve serves the way into each of them.
+        let routes: Vec<_> = sources
+            .iter()
+            .map(|&source| self.route(self.rows[source]))
+            .collect();
+        let mut heat = vec![Lanes::ZERO; self.pattern.padded_rows()];
+        let mut field = heat.clone();
+        for (lane, route) in routes.iter().enumerate() {
+            for bridge in route {
+                heat[bridge.to as usize].0[lane] = SOURCE_HEAT;
             }
         }
-        let d = self.poisson.solve(d);
-        Ok(Array2::from_shape_fn((sources.len(), n), |(s, i)| {
-            let straight = vec3::norm(vec3::sub(positions[i], positions[sources[s]]));
-            unit * straight.max(d[(i, s)] - d[(sources[s], s)])
-        }))
+        self.heat.solve(&self.pattern, Lanes::as_quads(&mut heat));
+        vectorized(
+            #[inline(always)]
+            || divergence(&self.elements, &heat, &mut field),
+        );
+        self.poisson
+            .solve(&self.pattern, Lanes::as_quads(&mut field));
+
+        // For each piece, the row where the route enters it and the distance up to there.
+        let mut entries = vec![(0, 0.0); self.bridges.len()];
+        for (lane, (route, mut out)) in routes.iter().zip(out.outer_iter_mut()).enumerate() {
+            let distance = |entries: &[(usize, f64)], row: usize| {
+                let (entry, before) = entries[self.piece_of[row] as usize];
+                let straight = vec3::norm(vec3::sub(self.positions[row], self.positions[entry]));
+                before + straight.max(field[row].0[lane] - field[entry].0[lane])
+            };
+            for (number, bridge) in route.iter().enumerate() {
+                let before = if number == 0 {
+                    0.0
+                } else {
+                    distance(&entries, bridge.from as usize)
+                };
+                let to = bridge.to as usize;
+                entries[self.piece_of[to] as usize] = (to, before + bridge.length);
+            }
+            for (out, &row) in out.iter_mut().zip(&self.rows) {
+                *out = self.unit * distance(&entries, row as usize);
+            }
+        }
+    }
+
+    /// The bridge into each piece, outwards from `source`, whose own has no length.
+    fn route(&self, source: u32) -> Vec<Bridge> {
+        let mut route = vec![Bridge {
+            from: source,
+            to: source,
+            length: 0.0,
+        }];
+        let mut next = 0;
+        while let Some(&Bridge { from, to, .. }) = route.get(next) {
+            let onward = &self.bridges[self.piece_of[to as usize] as usize];
+            route.extend(onward.iter().filter(|bridge| bridge.to != from));
+            next += 1;
+        }
+        route
+    }
+}
+
+/// The square of the mean edge of `piece`, or more if heat would not reach across it.
+///
+/// `reached` is scratch space that holds NaN for each of its rows.
+fn heat_time(
+    stiffness: &Symmetric,
+    positions: &[[f64; 3]],
+    piece: &[u32],
+    reached: &mut [f64],
+) -> f64 {
+    let (mut total, mut count, mut farthest) = (0.0, 0.0, 0.0_f64);
+    let mut queue = std::collections::VecDeque::from([piece[0] as usize]);
+    reached[piece[0] as usize] = 0.0;
+    while let Some(row) = queue.pop_front() {
+        farthest = farthest.max(reached[row]);
+        for (column, _) in stiffness.row(row) {
+            let length = vec3::norm(vec3::sub(positions[row], positions[column]));
+            (total, count) = (total + length, count + 1.0);
+            if reached[column].is_nan() {
+                reached[column] = reached[row] + length;
+                queue.push_back(column);
+            }
+        }
+    }
+    (total / f64::max(count, 1.0))
+        .max(2.0 * farthest / LONGEST_REACH)
+        .powi(2)
+}
+
+/// Adds to `field` the divergence of the unit vectors that point down the gradient of `heat`.
+///
+/// With steps s along the sides of a face, |∇u|² = Σ w s² / area, and the flux along a side is
+/// w s / |∇u|, so no coordinates are needed.
+#[inline(always)]
+fn divergence(elements: &[Element], heat: &[Lanes], field: &mut [Lanes]) {
+    for element in elements {
+        let [a, b, c] = element.corners;
+        let (a, b, c, [p, q, r]) = (a as usize, b as usize, c as usize, element.weights);
+        let (ab, bc) = (heat[b] - heat[a], heat[c] - heat[b]);
+        // The heat spans the whole range of f64, so it is scaled before it is squared.
+        let scale = ab.zip(bc, |x, y| 1.0 / (x.abs() + y.abs() + f64::MIN_POSITIVE));
+        let (ab, bc) = (ab * scale, bc * scale);
+        let ac = ab + bc;
+        let flux = [
+            Lanes::splat(p) * ab,
+            Lanes::splat(q) * bc,
+            Lanes::splat(r) * ac,
+        ];
+        let energy = flux[0] * ab + flux[1] * bc + flux[2] * ac;
+        let length = energy.map(|energy| (element.area / (energy.abs() + 1e-100)).sqrt());
+        field[a] = field[a] + (flux[0] + flux[2]) * length;
+        field[b] = field[b] + (flux[1] - flux[0]) * length;
+        field[c] = field[c] - (flux[1] + flux[2]) * length;
     }
 }

@@ -179,6 +179,10 @@ impl Laplacian {
         }
     }
 
+    pub(crate) fn area_of(&self, vertices: &[u32]) -> f64 {
+        vertices.iter().map(|&v| self.masses[v as usize]).sum()
+    }
+
     /// The area of each of the n vertices: the row sums of M.
     pub fn masses(&self) -> ArrayView1<'_, f64> {
         ArrayView1::from(&self.masses)

@@ -18,17 +18,20 @@
 
 mod bridges;
 mod delaunay;
+mod eigen;
 mod element;
 mod error;
+mod factor;
 mod geodesics;
 mod laplacian;
-mod solver;
+mod simd;
 mod sparse;
 mod spectrum;
+mod threads;
 
+pub use eigen::{Eigensolver, Phase};
 pub use error::Error;
 pub use geodesics::HeatGeodesics;
 pub use laplacian::{Discretization, Laplacian, Mass};
-pub use solver::Eigensolver;
 pub use sparse::Csr;
 pub use spectrum::{Evidence, SpectralDistance, Spectrum};

@@ -105,13 +105,16 @@ impl Symmetric {
         }
         let count = starts[n + 1] as usize;
         let (mut columns, mut values) = (vec![0u32; count], vec![0.0; count]);
-        links.for_each(|(i, j, value)| {
-            for (row, column) in [(i, j), (j, i)] {
-                let at = &mut starts[row as usize + 1];
-                (columns[*at as usize], values[*at as usize]) = (column, value);
-                *at += 1;
-            }
-        });
+        links.for_each(
+            #[inline(always)]
+            |(i, j, value)| {
+                for (row, column) in [(i, j), (j, i)] {
+                    let at = &mut starts[row as usize + 1];
+                    (columns[*at as usize], values[*at as usize]) = (column, value);
+                    *at += 1;
+                }
+            },
+        );
         // Merges repeats in place; `seen` holds one past where each column was last written.
         let (mut seen, mut end, mut from) = (vec![0u32; n], 0, 0);
         for row in 0..n {
@@ -183,6 +186,48 @@ impl Symmetric {
         product
     }
 
+    /// The matrix on `rows`, in that order, which must be whole pieces. `position` inverts `rows`.
+    pub fn select(&self, rows: &[u32], position: &[u32]) -> Self {
+        let count = rows.iter().map(|&row| self.span(row as usize).len()).sum();
+        let (mut columns, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut starts = Vec::with_capacity(rows.len() + 1);
+        starts.push(0);
+        for &row in rows {
+            let span = self.span(row as usize);
+            columns.extend(
+                self.columns[span.clone()]
+                    .iter()
+                    .map(|&j| position[j as usize]),
+            );
+            values.extend(self.values[span].iter().copied());
+            starts.push(columns.len() as u32);
+        }
+        let diagonal = rows
+            .iter()
+            .map(|&row| self.diagonal[row as usize])
+            .collect();
+        Self {
+            diagonal,
+            starts,
+            columns,
+            values,
+        }
+    }
+
+    /// Multiplies entry (i, j) by `factor` sᵢ sⱼ.
+    pub fn scale(&mut self, factor: f64, scales: &[f64]) {
+        for (row, &scale) in scales.iter().enumerate() {
+            self.diagonal[row] *= factor * (scale * scale);
+            let span = self.span(row);
+            for (value, &column) in self.values[span.clone()]
+                .iter_mut()
+                .zip(&self.columns[span])
+            {
+                *value *= factor * (scale * scales[column as usize]);
+            }
+        }
+    }
+
     /// The connected sets among the rows that are `used`, each ascending, by their first row.
     pub fn pieces(&self, used: impl Fn(usize) -> bool) -> Vec<Vec<u32>> {
         let (mut piece_of, mut sizes) = (vec![u32::MAX; self.len()], Vec::new());
@@ -215,4 +260,11 @@ impl Symmetric {
         }
         pieces
     }
+}
+
+/// Notes in `position` where each of the `rows` stands among them.
+pub(crate) fn invert(rows: &[u32], position: &mut [u32]) {
+    (0..)
+        .zip(rows)
+        .for_each(|(at, &row)| position[row as usize] = at);
 }

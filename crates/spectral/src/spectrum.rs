@@ -27,11 +27,12 @@ pub struct Spectrum {
 pub struct Evidence {
     /// A bound, over all pairs, on the M norm of (L + λₖM)⁻¹(Lφ - λMφ). At most the tolerance.
     pub residual: f64,
-    /// A value at or above the last eigenvalue, or within the tolerance of it.
+    /// A value at or above the last eigenvalue. If that has too many copies to find them all, a
+    /// value just below it.
     pub cutoff: f64,
-    /// How many eigenvalues lie below `cutoff`, by Sylvester's law of inertia. The solver found
-    /// every one of them, and returned the lowest k.
-    pub count_below_cutoff: usize,
+    /// How many eigenvalues lie at or below `cutoff`, by Sylvester's law of inertia. The solver
+    /// found every one of them, so none below the last was skipped.
+    pub count: usize,
 }
 
 /// A distance between vertices of the form d(x, y)² = Σ w(λ) (φ(x) - φ(y))², without zero modes.

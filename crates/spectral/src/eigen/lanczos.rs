@@ -1,0 +1,193 @@
+//! One run of shift-invert block Lanczos.
+
+use ndarray::{Array2, ArrayView2, Axis, s};
+use rand::Rng;
+use rand_chacha::ChaCha8Rng;
+
+use super::Failure;
+use super::band::Band;
+use super::basis::{Basis, Reach};
+use super::block::{Square, from_rows};
+use super::cutoff::Job;
+use super::meter::Stage;
+use super::piece::Piece;
+use crate::factor::Factor;
+use crate::simd::{Pack, Quad};
+
+/// Approximate eigenvalues, ascending, and their vectors as the columns of a row-major array.
+pub(super) struct Pairs<T> {
+    pub values: Vec<f64>,
+    pub vectors: Array2<T>,
+}
+
+/// Lanczos on ceiling (A - shift B)⁻¹ B, whose eigenvalues are θ = ceiling / (λ - shift).
+pub(super) struct Run<'a> {
+    pub piece: &'a Piece,
+    /// Of A - shift B.
+    pub factor: &'a Factor,
+    pub shift: f64,
+    /// The eigenvectors that are already known.
+    pub locked: ArrayView2<'a, f64>,
+    /// What is still missing.
+    pub job: Job,
+    /// The reach of every second step; the others orthogonalise against all.
+    pub reach: Reach,
+}
+
+/// Ritz values, their weights as rows, and each residual over what is allowed for it.
+struct Ritz {
+    values: Vec<f64>,
+    weights: Array2<f64>,
+    excess: Vec<f64>,
+}
+
+impl Ritz {
+    fn worst(&self) -> f64 {
+        self.excess.iter().copied().fold(0.0, f64::max)
+    }
+}
+
+/// The operator's dimension must exceed this for `wanted` pairs to be worth a Krylov space.
+pub(super) fn least_rows(wanted: usize) -> usize {
+    7 * wanted / 4 + 32
+}
+
+impl Run<'_> {
+    /// The converged pairs below the ceiling: all of the job's, or fewer if the rest cannot be
+    /// reached from this start and this shift.
+    pub fn pairs<P: Pack>(&self, rng: &mut ChaCha8Rng) -> Result<Pairs<P::Scalar>, Failure> {
+        /// A block sees four copies of an eigenvalue. If the count stands still this long, the
+        /// missing ones are further copies, and a new start finds them sooner than rounding does.
+        const PATIENCE: usize = 8;
+        /// Vectors that a later run is deflated by pass their errors on to its results.
+        const LOCKING: f64 = 0.1;
+        /// The most that one step has been seen to gain, as a factor on the residual.
+        const FASTEST_GAIN: f64 = 6.0;
+        let Self { piece, job, .. } = *self;
+        let mut basis = Basis::<P>::new(piece, self.locked);
+        let mut rows = vec![[Quad::ZERO]; piece.pattern.padded_rows()];
+        for [row] in &mut rows[..piece.len()] {
+            row.0 = rng.random::<[i16; 4]>().map(|x| f64::from(x) / 32768.0);
+        }
+        let image = |rows: &mut [[Quad; 1]]| {
+            piece.meter.time(Stage::Solves, || {
+                piece.solve(Stage::Solves, self.factor, rows)
+            });
+            piece.meter.time(Stage::Basis, || {
+                from_rows::<P>(piece.threads, job.ceiling, rows)
+            })
+        };
+        // The start is smoothed twice, so that no basis vector is spent on the highest frequencies.
+        basis.append(image(&mut rows), Reach::All, rng)?;
+        basis.weigh_last(&mut rows);
+        basis.pop();
+        basis.append(image(&mut rows), Reach::All, rng)?;
+
+        let room = (piece.len() - self.locked.ncols()) / 4;
+        let steps = (job.wanted + 40).min(room.saturating_sub(1));
+        let (mut band, mut coupling) = (Band::default(), [[0.0; 4]; 4]);
+        let (mut reach, mut inside, mut last_rise, mut next_check) = (Reach::All, 0, 0, 0);
+        for number in 1..=steps {
+            piece
+                .meter
+                .time(Stage::Basis, || basis.weigh_last(&mut rows));
+            let block = image(&mut rows);
+            let step = piece
+                .meter
+                .time(Stage::Basis, || basis.append(block, reach, rng))?;
+            band.push(&coupling, &step.along);
+            coupling = step.upper;
+            // After a clean block, the next inherits the errors of the one before without growth.
+            let calm = reach == Reach::All && step.drift < (job.tolerance / 16.0).min(6e-6);
+            reach = if calm { self.reach } else { Reach::All };
+
+            let ends = [job.cutoff, job.ceiling].map(|value| self.offset(value));
+            let [below, count] = band.count(self.offset(self.bottom()), ends);
+            if count > job.wanted + 4 && job.cutoff == job.ceiling {
+                return Err("the eigenvalues disagree with the inertia count");
+            }
+            if count > inside {
+                (inside, last_rise) = (count, number);
+            }
+            let complete = below >= job.below_cutoff && count >= job.wanted;
+            let stalled = count > 0 && number >= last_rise + PATIENCE;
+            if number < steps && (number < next_check || !(complete || stalled)) {
+                continue;
+            }
+            let goal = match complete {
+                true => Job {
+                    tolerance: 0.9 * job.tolerance,
+                    ..job
+                },
+                false => Job {
+                    tolerance: LOCKING * job.tolerance,
+                    spare: 0,
+                    ..job
+                },
+            };
+            // The highest pairs converge last, so the others are computed only once they have.
+            let edge = job.ceiling * (1.0 - (job.spare + 6) as f64 / (job.wanted + 6) as f64);
+            let mut ritz = self.ritz(&band, &coupling, edge, &goal)?;
+            if ritz.worst() <= 1.0 || number == steps {
+                ritz = self.ritz(&band, &coupling, self.bottom(), &goal)?;
+            }
+            if ritz.worst() <= 1.0 || number == steps {
+                let good: Vec<_> = (0..ritz.values.len())
+                    .filter(|&i| ritz.excess[i] <= 1.0)
+                    .collect();
+                if good.is_empty() {
+                    break;
+                }
+                return Ok(Pairs {
+                    values: good.iter().map(|&i| ritz.values[i]).collect(),
+                    vectors: piece.meter.time(Stage::Vectors, || {
+                        basis.combine(ritz.weights.select(Axis(0), &good).view())
+                    }),
+                });
+            }
+            next_check = number + (ritz.worst().log(FASTEST_GAIN).ceil() as usize).min(PATIENCE);
+        }
+        Err("Lanczos reached no further eigenpair")
+    }
+
+    /// 1/θ for the eigenvalue `value`.
+    fn offset(&self, value: f64) -> f64 {
+        (value - self.shift) / self.job.ceiling
+    }
+
+    /// Where the search starts: a little below zero, which rounding may cross.
+    fn bottom(&self) -> f64 {
+        -1e-4 * self.job.ceiling
+    }
+
+    fn ritz(&self, band: &Band, coupling: &Square, from: f64, goal: &Job) -> Result<Ritz, Failure> {
+        let (ceiling, accuracy) = (self.job.ceiling, (self.job.tolerance / 100.0).min(1e-9));
+        let (offsets, weights) = self.piece.meter.time(Stage::Projected, || {
+            band.pairs(self.offset(from), self.offset(ceiling), accuracy)
+        })?;
+        let values: Vec<f64> = offsets.iter().map(|u| self.shift + u * ceiling).collect();
+        let kept = values
+            .len()
+            .checked_sub(goal.spare + 1)
+            .map_or(from, |i| values[i]);
+        let excess = |i: usize| {
+            // The relative residual is |coupling · last four weights| / |θ|.
+            let last = weights.slice(s![i, -4..]);
+            let squares = coupling.map(|row| ndarray::aview1(&row).dot(&last).powi(2));
+            let residual = squares.iter().sum::<f64>().sqrt() * offsets[i].abs();
+            if values[i] > kept {
+                return residual / goal.allowance(values[i], kept);
+            }
+            // By Temple's bound λ errs by up to (2 ceiling residual)² / (ceiling - λ). Near either
+            // end of the range, a small relative error takes a smaller residual.
+            let share = (values[i] / ceiling).clamp(0.0, 1.0);
+            let relative = 10.0 * goal.tolerance * (share * (1.0 - share)).sqrt();
+            residual / goal.tolerance.min(relative.max(1e-9))
+        };
+        Ok(Ritz {
+            excess: (0..values.len()).map(excess).collect(),
+            values,
+            weights,
+        })
+    }
+}
