@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::{Modes, steps};
-use crate::{Error, Signature};
+use crate::{Error, Signature, Values};
 
 /// The heat kernel signature Σ exp(-λt) φ(x)² at unit area, zero modes included (Sun, Ovsjanikov
 /// and Guibas 2009).
@@ -20,6 +20,8 @@ pub struct Hks {
     pub times: usize,
     /// The first and last time at unit area. By default 4 ln 10 / λ_max and 4 ln 10 / λ_1.
     pub range: Option<[f64; 2]>,
+    /// Whether it is given as it is or as logarithms.
+    pub values: Values,
 }
 
 impl Default for Hks {
@@ -28,6 +30,7 @@ impl Default for Hks {
             eigenpairs: 100,
             times: 100,
             range: None,
+            values: Values::Linear,
         }
     }
 }
@@ -43,8 +46,9 @@ impl Hks {
             .unwrap_or([highest, lowest].map(|l| 4.0 * LN_10 / l));
         check("the first time", first, 1e-30, 1e30)?;
         check("the last time", last, first, 1e30)?;
-        let logs = steps(first.ln(), last.ln(), self.times);
-        Ok(modes.diagonal(&modes.filter(self.times, |value, j| (-value * logs[j].exp()).exp())))
+        let times = steps(first.ln(), last.ln(), self.times).exp();
+        let filter = modes.filter(self.times, |value, j| (-value * times[j]).exp());
+        Ok(self.values.of_signature(modes.diagonal(&filter)))
     }
 }
 

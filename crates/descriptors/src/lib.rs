@@ -27,6 +27,7 @@ mod shape_dna;
 mod sihks;
 mod surface;
 mod thickness;
+mod values;
 mod wks;
 
 pub use descriptor::{Descriptor, Signature};
@@ -36,8 +37,9 @@ pub use hks::Hks;
 pub use local_moments::LocalMoments;
 pub use mft::Mft;
 pub use sd_gdm::SdGdm;
-pub use shape_dna::{Normalization, ShapeDna, Values};
+pub use shape_dna::{Normalization, ShapeDna};
 pub use sihks::SiHks;
 pub use surface::Surface;
 pub use thickness::Thickness;
+pub use values::Values;
 pub use wks::Wks;

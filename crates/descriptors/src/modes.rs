@@ -101,8 +101,8 @@ impl<'a> Modes<'a> {
 }
 
 /// `count` values from `first` to `last` in equal steps.
-pub(crate) fn steps(first: f64, last: f64, count: usize) -> Vec<f64> {
-    Array1::linspace(first, last, count).to_vec()
+pub(crate) fn steps(first: f64, last: f64, count: usize) -> Array1<f64> {
+    Array1::linspace(first, last, count)
 }
 
 /// Replaces each value of a contiguous array by its natural logarithm.

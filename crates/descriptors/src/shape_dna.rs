@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
 use crate::modes::Modes;
-use crate::{Error, Signature};
+use crate::{Error, Signature, Values};
 
 /// ShapeDNA: the first non-zero eigenvalues (Reuter, Wolter and Peinecke 2006).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,17 +32,6 @@ pub enum Normalization {
     Area,
     /// λ · volume^(2/3), for closed meshes.
     Volume,
-}
-
-/// The scale on which [`ShapeDna`] gives eigenvalues.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Values {
-    /// λ.
-    #[default]
-    Linear,
-    /// ln λ: under a Euclidean distance, the high eigenvalues then no longer drown the low ones.
-    Logarithmic,
 }
 
 impl Default for ShapeDna {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
 use crate::modes::{Modes, ln_in_place};
-use crate::{Error, Signature};
+use crate::{Error, Signature, Values};
 
 /// The derivative is sampled at t = 2^τ for τ = 1, 1.2, ... 20.
 const SAMPLES: usize = 96;
@@ -25,6 +25,8 @@ pub struct SiHks {
     pub eigenpairs: usize,
     /// How many frequencies, from 1. Those above 48 mirror lower ones.
     pub frequencies: usize,
+    /// Whether it is given as it is or as logarithms.
+    pub values: Values,
 }
 
 impl Default for SiHks {
@@ -32,6 +34,7 @@ impl Default for SiHks {
         Self {
             eigenpairs: 100,
             frequencies: 50,
+            values: Values::Linear,
         }
     }
 }
@@ -48,7 +51,7 @@ impl SiHks {
             .collect();
         let filter = modes.filter(SAMPLES + 1, |value, j| (-value * times[j]).exp());
         let transform = difference_then_fourier(d);
-        Ok(modes.map_diagonal(&filter, d, |mut heat, mut out| {
+        let moduli = modes.map_diagonal(&filter, d, |mut heat, mut out| {
             ln_in_place(heat.view_mut());
             let parts = matmul(heat.view(), transform.view());
             let parts = parts.as_slice().expect("products are row-major");
@@ -61,7 +64,8 @@ impl SiHks {
                     }
                 },
             );
-        }))
+        });
+        Ok(self.values.of_signature(moduli))
     }
 }
 

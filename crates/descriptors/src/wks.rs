@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::{Modes, steps};
-use crate::{Error, Signature};
+use crate::{Error, Signature, Values};
 
 /// The wave kernel signature Σ w φ(x)² / Σ w with w = exp(-(e - ln λ)² / 2σ²), at unit area
 /// (Aubry, Schlickewei and Cremers 2011).
@@ -22,6 +22,8 @@ pub struct Wks {
     pub sigma: f64,
     /// The first and last energy at unit area. By default ln λ_1 and (ln λ_max) / 1.02.
     pub range: Option<[f64; 2]>,
+    /// Whether it is given as it is or as logarithms.
+    pub values: Values,
 }
 
 impl Default for Wks {
@@ -31,6 +33,7 @@ impl Default for Wks {
             energies: 100,
             sigma: 6.0,
             range: None,
+            values: Values::Linear,
         }
     }
 }
@@ -60,7 +63,7 @@ impl Wks {
             weights.mapv_inplace(|exponent| (exponent - largest).exp());
             weights /= weights.sum();
         }
-        Ok(modes.diagonal(&filter))
+        Ok(self.values.of_signature(modes.diagonal(&filter)))
     }
 }
 

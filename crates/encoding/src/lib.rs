@@ -2,6 +2,7 @@
 //!
 //! [`KMeans`] fits a [`Codebook`], which counts votes for its words in a bag; an [`Assignment`]
 //! says how a point votes. [`GmmParams`] fits a [`Gmm`], which gives Fisher and super vectors.
+//! [`quantiles`] needs no fitting.
 //!
 //! Points are the rows of an `f32` array. Each has a weight, such as the area around a vertex;
 //! only the ratios of weights matter. The same seed gives the same result at any thread count.
@@ -26,6 +27,7 @@ mod gmm;
 mod kernel;
 mod kmeans;
 mod points;
+mod quantiles;
 mod scan;
 mod seeding;
 
@@ -35,3 +37,4 @@ pub use error::Error;
 pub use gmm::Gmm;
 pub use isoshape_numerics::Metric;
 pub use kmeans::KMeans;
+pub use quantiles::quantiles;

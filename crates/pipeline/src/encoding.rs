@@ -1,5 +1,5 @@
 use isoshape_descriptors::{Signature, Surface};
-use isoshape_encoding::{Assignment, Codebook, Gmm, GmmParams, KMeans};
+use isoshape_encoding::{Assignment, Codebook, Gmm, GmmParams, KMeans, quantiles};
 use isoshape_numerics::Metric;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,11 @@ pub enum Encoding {
     /// Their mean, which leaves a per-shape signature as it is.
     #[default]
     Mean,
+    /// For each column, the means of slices of its sorted values, each slice of equal area.
+    Quantiles {
+        /// How many slices.
+        count: usize,
+    },
     /// A bag of words over the rows, each scaled to unit length.
     Bag {
         /// The size of the codebook.
@@ -36,6 +41,7 @@ pub enum Encoding {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Encoder {
     Mean,
+    Quantiles(usize),
     Bag(Codebook, Assignment),
     Fisher(Gmm),
 }
@@ -48,7 +54,7 @@ pub(crate) struct Rows {
 
 impl Encoding {
     pub(crate) fn needs_fitting(self) -> bool {
-        !matches!(self, Self::Mean)
+        !matches!(self, Self::Mean | Self::Quantiles { .. })
     }
 
     pub(crate) fn rows(self, signature: Signature, surface: &Surface) -> Rows {
@@ -71,6 +77,7 @@ impl Encoding {
         let weights = Array1::ones(sample.nrows());
         Ok(match self {
             Self::Mean => Encoder::Mean,
+            Self::Quantiles { count } => Encoder::Quantiles(count),
             Self::Bag {
                 words,
                 assignment,
@@ -101,6 +108,7 @@ impl Encoder {
         let (values, weights) = (rows.values.view(), rows.weights.view());
         Ok(match self {
             Self::Mean => weights.dot(&values),
+            Self::Quantiles(count) => quantiles(values, weights, *count)?,
             Self::Bag(codebook, assignment) => codebook.bag(values, weights, *assignment)?,
             Self::Fisher(gmm) => gmm.fisher_vector(values, weights)?,
         })
