@@ -108,23 +108,8 @@ impl<'a> Binary<'a> {
         })
     }
 
-    /// Takes three 32-bit indices at once, if all are below `vertices`.
-    #[inline(always)]
-    pub fn triangle(&mut self, vertices: usize) -> Option<[u32; 3]> {
-        let (bytes, rest) = self.rest.split_first_chunk::<12>()?;
-        let words = bytes.as_chunks().0;
-        let word = |i: usize| match self.endian {
-            Endian::Little => u32::from_le_bytes(words[i]),
-            Endian::Big => u32::from_be_bytes(words[i]),
-        };
-        let corners = [word(0), word(1), word(2)];
-        corners
-            .iter()
-            .all(|&corner| (corner as usize) < vertices)
-            .then(|| {
-                self.rest = rest;
-                corners
-            })
+    pub fn endian(&self) -> Endian {
+        self.endian
     }
 
     #[inline]

@@ -68,6 +68,21 @@ impl Builder {
         append(&mut self.faces, triangles);
     }
 
+    /// Adds vertices up to the first that [`Self::vertex`] would refuse, and counts them.
+    pub fn vertices_while_allowed(&mut self, positions: impl Iterator<Item = [f64; 3]>) -> usize {
+        let before = self.vertices.len();
+        self.vertices
+            .extend(positions.take_while(|&position| is_allowed(position)));
+        self.vertices.len() - before
+    }
+
+    /// Adds triangles, for which room is reserved, and counts them.
+    pub fn each_triangle(&mut self, triangles: impl Iterator<Item = [u32; 3]>) -> usize {
+        let before = self.faces.len();
+        self.faces.extend(triangles);
+        self.faces.len() - before
+    }
+
     /// Adds a polygon of n corners as n - 2 triangles. Points and lines add nothing.
     #[inline(always)]
     pub fn polygon(&mut self, corners: &[u32]) -> Result<()> {

@@ -56,13 +56,21 @@ impl TriMesh {
             return Err(MeshError::NoFaces { vertices: n });
         }
         let (coordinates, corners) = (vertices.as_flattened(), faces.as_flattened());
-        if let Some(at) = coordinates.iter().position(|x| !x.is_finite()) {
+        // A pass with no early exit vectorises; the search runs only if it finds a fault.
+        if coordinates
+            .iter()
+            .fold(false, |bad, x| bad | !x.is_finite())
+            && let Some(at) = coordinates.iter().position(|x| !x.is_finite())
+        {
             return Err(MeshError::NotFinite {
                 vertex: at / 3,
                 value: coordinates[at],
             });
         }
-        if let Some(at) = corners.iter().position(|&v| v as usize >= n) {
+        let bound = u32::try_from(n).unwrap_or(u32::MAX);
+        if corners.iter().fold(false, |bad, &v| bad | (v >= bound))
+            && let Some(at) = corners.iter().position(|&v| v as usize >= n)
+        {
             return Err(MeshError::IndexOutOfRange {
                 face: at / 3,
                 index: corners[at],

@@ -1,13 +1,14 @@
 //! Stanford PLY. One reader serves text and both byte orders.
 
 mod header;
+mod plain;
 mod write;
 
 use header::{Element, Header, Kind, Role};
 pub(crate) use write::write;
 
 use crate::MeshError;
-use crate::binary::{Binary, Scalar};
+use crate::binary::{Binary, Endian, Scalar};
 use crate::builder::{Builder, check_room, index, strip_triangle};
 use crate::error::{Place, Result, malformed};
 use crate::text::{self, Text};
@@ -39,9 +40,9 @@ trait Values: Clone {
     fn size(scalar: Scalar) -> usize;
     fn room(&self) -> usize;
     fn place(&self) -> Place;
-    /// A short cut for the usual list of three indices, which leaves faults to the general path.
-    fn triangle(&mut self, _: Scalar, _vertices: usize) -> Option<[u32; 3]> {
-        None
+    /// Adds the first rows of `element` in bulk, if it can, and counts them.
+    fn plain_rows(&mut self, _: &Element, _vertices: usize, _: &mut Builder) -> Result<usize> {
+        Ok(0)
     }
     /// Moves to the next row or index, on whatever line it is.
     fn next_item(&mut self) {}
@@ -73,9 +74,17 @@ impl Values for Binary<'_> {
     fn place(&self) -> Place {
         Binary::place(self)
     }
-    #[inline(always)]
-    fn triangle(&mut self, scalar: Scalar, vertices: usize) -> Option<[u32; 3]> {
-        matches!(scalar, Scalar::I32 | Scalar::U32).then(|| Binary::triangle(self, vertices))?
+    fn plain_rows(
+        &mut self,
+        element: &Element,
+        vertices: usize,
+        mesh: &mut Builder,
+    ) -> Result<usize> {
+        if self.endian() == Endian::Big {
+            return Ok(0);
+        }
+        let (count, size) = plain::rows(element, self.rest(), vertices, mesh);
+        self.take(count, size).map(|_| count)
     }
 }
 
@@ -166,7 +175,7 @@ fn elements<V: Values>(header: &Header, values: &mut V) -> Result<Builder> {
     mesh.reserve(vertices, header.count(Kind::Face))?;
     let mut corners = Vec::new();
     for element in elements() {
-        for _ in 0..element.count {
+        for _ in values.plain_rows(element, vertices, &mut mesh)?..element.count {
             let position = row(element, values, vertices, &mut corners)?;
             match element.kind {
                 Kind::Vertex => mesh.vertex(position)?,
@@ -218,12 +227,6 @@ fn row(
             Role::Unused => values.skip(property.scalar, count)?,
             Role::Corners => {
                 corners.clear();
-                if count == 3
-                    && let Some(triangle) = values.triangle(property.scalar, vertices)
-                {
-                    corners.extend(triangle);
-                    continue;
-                }
                 for _ in 0..count {
                     values.next_item();
                     corners.push(match values.integer(property.scalar)? {

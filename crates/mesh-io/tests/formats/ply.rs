@@ -136,6 +136,30 @@ fn a_binary_body_may_start_with_a_line_feed() {
 }
 
 #[test]
+fn binary_triangles_mix_with_polygons_and_faults() {
+    let header = HEADER
+        .replace("ascii", "binary_little_endian")
+        .replace("face 2", "face 3\nproperty uchar flags");
+    let file = |vertices: &[u8], last| {
+        let faces = [&[0, 1, 2][..], &[0, 1, 2, 3], &[0, 2, last]]
+            .map(|face| [vec![3, face.len() as u8], words(face)].concat());
+        [header.as_bytes(), vertices, &faces.concat()].concat()
+    };
+    let mut vertices = floats(rectangle().vertices().as_flattened());
+    assert_eq!(
+        load(Ply, file(&vertices, 3)).faces(),
+        [[0, 1, 2], [0, 1, 2], [0, 2, 3], [0, 2, 3]]
+    );
+    refused(Ply, file(&vertices, 4), "index 4 is out of range");
+    vertices[24..28].copy_from_slice(&f32::NAN.to_le_bytes());
+    refused(
+        Ply,
+        file(&vertices, 3),
+        &format!("byte {}: vertex 2", header.len() + 36),
+    );
+}
+
+#[test]
 fn strips_restart_and_keep_their_winding() {
     let header = HEADER.replace("face 2", "tristrips 1");
     let mesh = load(Ply, format!("{header}{VERTICES}9 0 1 3 2 -1 0 1 2 -1"));
