@@ -19,6 +19,7 @@
 mod codes;
 mod distance_matrix;
 mod error;
+mod groups;
 mod labels;
 pub mod linalg;
 mod metric;
@@ -29,6 +30,7 @@ mod vector_set;
 
 pub use distance_matrix::DistanceMatrix;
 pub use error::Error;
+pub use groups::groups_within;
 pub use labels::Labels;
 pub use metric::Metric;
 pub use neighbor_graph::NeighborGraph;

@@ -44,7 +44,7 @@ enum Origin {
 }
 
 /// A file or shape that a job left out while the rest finished.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Skipped {
     /// Its id.
     pub id: String,
@@ -208,6 +208,11 @@ impl Collection {
     /// The mesh of a shape, as given.
     pub fn mesh(&self, id: &str) -> Result<Cow<'_, TriMesh>, Error> {
         self.items[self.position(id)?].mesh()
+    }
+
+    /// The plain vectors of a shape.
+    pub fn vectors(&self, id: &str) -> Result<&Vectors, Error> {
+        Ok(&self.items[self.position(id)?].vectors)
     }
 
     /// What [`from_dir`](Self::from_dir) could not list, such as 3D files of other formats.

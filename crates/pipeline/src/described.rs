@@ -39,7 +39,11 @@ impl Recipe {
         let labels = shapes.labels().select(&positions);
         let model = Model::new(
             extractor,
-            Fusion::fit(self, &features.iter().collect::<Vec<_>>(), &labels)?,
+            Some(Fusion::fit(
+                self,
+                &features.iter().collect::<Vec<_>>(),
+                &labels,
+            )?),
         );
         let descriptions = shapes.run(Stage::Learning, features, |shape| model.embed(shape))?;
         let descriptions = descriptions.into_iter().collect::<Result<Vec<_>, _>>()?;

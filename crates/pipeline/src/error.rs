@@ -74,6 +74,9 @@ pub enum Error {
     /// Stored vectors and this program, or two models, do not go together.
     #[error("{0}")]
     Incompatible(String),
+    /// A cutoff is negative or not a number.
+    #[error("the cutoff is {0}, but must be a distance of 0 or more")]
+    Cutoff(f32),
     /// A shape's loader failed.
     #[error(transparent)]
     Load(Box<dyn std::error::Error + Send + Sync>),

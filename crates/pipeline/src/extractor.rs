@@ -25,10 +25,13 @@ pub(crate) struct Extractor {
 }
 
 /// One shape's views, before they are fused.
-#[derive(Debug, Clone)]
-pub(crate) struct Features {
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Features {
+    /// One vector for each view of the recipe.
     pub views: Vec<Array1<f32>>,
+    /// Its hash and size.
     pub facts: Facts,
+    /// Its fingerprint.
     pub fingerprint: Fingerprint,
 }
 
@@ -43,7 +46,7 @@ struct Signatures {
 }
 
 impl Signatures {
-    fn new(recipe: &Recipe, mesh: &TriMesh, vectors: &Vectors) -> Result<Self, Error> {
+    fn new(recipe: &Recipe, mesh: &TriMesh, vectors: &Vectors) -> Result<(Self, Surface), Error> {
         let (mesh, facts) = recipe.preparation.apply(mesh)?;
         let needs = recipe.views.iter().map(|view| view.descriptor.eigenpairs());
         let eigenpairs = needs.fold(Fingerprint::EIGENPAIRS, usize::max);
@@ -55,15 +58,16 @@ impl Signatures {
                 .rows(view.descriptor.describe(&surface, vectors)?, &surface))
         });
         let views = views.collect::<Result<_, Error>>()?;
-        Ok(Self {
+        let shape = Self {
             views,
             facts,
             fingerprint: Fingerprint::new(&surface).map_err(Error::spectrum)?,
-        })
+        };
+        Ok((shape, surface))
     }
 
     fn of_item(recipe: &Recipe, item: &Item) -> Result<Self, Error> {
-        Self::new(recipe, item.mesh()?.as_ref(), &item.vectors)
+        Ok(Self::new(recipe, item.mesh()?.as_ref(), &item.vectors)?.0)
     }
 }
 
@@ -81,11 +85,7 @@ impl Sample {
             rows: Vec::new(),
             done: shapes.items.iter().map(|_| None).collect(),
         };
-        if !recipe
-            .views
-            .iter()
-            .any(|view| view.encoding.needs_fitting())
-        {
+        if !crate::storage::has_codebooks(recipe) {
             return Ok(sample);
         }
         let mut candidates = candidates(shapes)?.into_iter();
@@ -149,8 +149,12 @@ fn candidates(shapes: &Collection) -> Result<Vec<usize>, Error> {
 }
 
 impl Extractor {
-    /// Fits the codebooks on a sample of `shapes`, and extracts the features of all.
-    pub fn fit(recipe: &Recipe, shapes: &Collection) -> Result<(Self, Outcomes), Error> {
+    /// Fits the codebooks on a sample of `shapes`.
+    pub fn new(recipe: &Recipe, shapes: &Collection) -> Result<Self, Error> {
+        Ok(Self::sampled(recipe, shapes)?.0)
+    }
+
+    fn sampled(recipe: &Recipe, shapes: &Collection) -> Result<(Self, Sample), Error> {
         recipe.check().map_err(Error::Recipe)?;
         recipe
             .views
@@ -171,6 +175,12 @@ impl Extractor {
             recipe: recipe.clone(),
             encoders: encoders.collect::<Result<_, _>>()?,
         };
+        Ok((extractor, sample))
+    }
+
+    /// Fits the codebooks on a sample of `shapes`, and extracts the features of all.
+    pub fn fit(recipe: &Recipe, shapes: &Collection) -> Result<(Self, Outcomes), Error> {
+        let (extractor, sample) = Self::sampled(recipe, shapes)?;
         let work = shapes.items.iter().zip(sample.done).collect();
         let outcomes = shapes.run(Stage::Describing, work, |(item, done)| {
             extractor.encode(done.unwrap_or_else(|| Signatures::of_item(recipe, item))?)
@@ -178,8 +188,13 @@ impl Extractor {
         Ok((extractor, outcomes))
     }
 
-    pub fn features(&self, mesh: &TriMesh, vectors: &Vectors) -> Result<Features, Error> {
-        self.encode(Signatures::new(&self.recipe, mesh, vectors)?)
+    pub fn features(
+        &self,
+        mesh: &TriMesh,
+        vectors: &Vectors,
+    ) -> Result<(Features, Surface), Error> {
+        let (shape, surface) = Signatures::new(&self.recipe, mesh, vectors)?;
+        Ok((self.encode(shape)?, surface))
     }
 
     fn encode(&self, shape: Signatures) -> Result<Features, Error> {

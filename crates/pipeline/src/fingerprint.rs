@@ -36,6 +36,16 @@ impl Fingerprint {
         Ok(Self(logs.iter().map(|&x| x as f32 / 7.0).collect()))
     }
 
+    /// Its values.
+    pub fn values(&self) -> &[f32] {
+        &self.0
+    }
+
+    /// The fingerprint that has these [`values`](Self::values).
+    pub fn from_values(values: Vec<f32>) -> Self {
+        Self(values)
+    }
+
     /// The distance to another fingerprint.
     pub fn distance(&self, other: &Self) -> f32 {
         Metric::Euclidean.distance(&self.0, &other.0)

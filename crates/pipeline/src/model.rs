@@ -1,23 +1,29 @@
+use std::sync::Arc;
+
 use isoshape_descriptors::Descriptor;
 use isoshape_mesh_io::TriMesh;
 use isoshape_metric_learning::Convergence;
+use isoshape_numerics::Metric;
+use isoshape_rerank::Reranker;
 use serde::{Deserialize, Serialize};
 
 use crate::extractor::{Extractor, Features};
 use crate::fusion::Fusion;
-use crate::{Error, Facts, Fingerprint, Recipe, Vectors};
+use crate::{Collection, Error, Facts, Fingerprint, Recipe, Vectors};
 
 /// The version of the serialised form, and of every step that has no version of its own.
 const FORMAT: u32 = 1;
 
 /// A fitted recipe: it turns any mesh into a vector. Made by [`Recipe::fit`].
 ///
+/// Clones are cheap. `Model::default()` is fitted to nothing, and its vectors are the fingerprints.
+///
 /// It serialises with a format version, its whole recipe and the version of each view, and refuses
 /// to load into a program that would compute other vectors.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Parts", into = "Parts")]
+#[serde(try_from = "Parts", into = "Arc<Parts>")]
 pub struct Model {
-    parts: Parts,
+    parts: Arc<Parts>,
     id: ModelId,
 }
 
@@ -26,7 +32,8 @@ struct Parts {
     format: Format,
     versions: Vec<u32>,
     extractor: Extractor,
-    fusion: Fusion,
+    /// Without one, the fingerprint is the vector.
+    fusion: Option<Fusion>,
 }
 
 /// Read first, so that a newer form is named as such before its fields confuse the reader.
@@ -52,8 +59,18 @@ pub struct Description {
     pub model: ModelId,
 }
 
+impl Default for Model {
+    fn default() -> Self {
+        let extractor = Extractor::new(&Recipe::default(), &Collection::new());
+        Self::new(
+            extractor.expect("the default recipe has no codebooks"),
+            None,
+        )
+    }
+}
+
 impl Model {
-    pub(crate) fn new(extractor: Extractor, fusion: Fusion) -> Self {
+    pub(crate) fn new(extractor: Extractor, fusion: Option<Fusion>) -> Self {
         let versions = extractor
             .recipe
             .views
@@ -70,12 +87,11 @@ impl Model {
 
     fn identified(parts: Parts) -> Self {
         let mut hasher = blake3::Hasher::new();
-        serde_json::to_writer(std::io::BufWriter::new(&mut hasher), &parts)
-            .expect("a model is plain data");
+        hasher.update(&postcard::to_stdvec(&parts).expect("a model is plain data"));
         let mut id = [0; 16];
         hasher.finalize_xof().fill(&mut id);
         Self {
-            parts,
+            parts: Arc::new(parts),
             id: ModelId(id),
         }
     }
@@ -92,12 +108,36 @@ impl Model {
 
     /// How the optimisation of MfML, LMNN or ITML went, if one ran.
     pub fn convergence(&self) -> Option<&Convergence> {
-        self.parts.fusion.convergence.as_ref()
+        self.parts.fusion.as_ref()?.convergence.as_ref()
+    }
+
+    /// Whether its metric was fitted to shapes. If not, its vectors are the fingerprints.
+    pub fn is_fitted(&self) -> bool {
+        self.parts.fusion.is_some()
+    }
+
+    /// How its vectors are compared.
+    pub fn metric(&self) -> Metric {
+        match self.is_fitted() {
+            true => self.recipe().metric,
+            false => Metric::Euclidean,
+        }
+    }
+
+    pub(crate) fn reranker(&self) -> Option<&Reranker> {
+        self.recipe().rerank.as_ref().filter(|_| self.is_fitted())
+    }
+
+    pub(crate) fn extractor(&self) -> &Extractor {
+        &self.parts.extractor
     }
 
     /// Supplies the code of a custom view after loading. Its name and version must match.
     pub fn attach(&mut self, descriptor: impl Descriptor + 'static) -> Result<(), Error> {
-        self.parts.extractor.recipe.attach(descriptor)
+        Arc::make_mut(&mut self.parts)
+            .extractor
+            .recipe
+            .attach(descriptor)
     }
 
     /// Describes a mesh as given: it is repaired and prepared as the recipe says.
@@ -107,13 +147,29 @@ impl Model {
 
     /// [`describe`](Self::describe), for a recipe with views of plain vectors.
     pub fn describe_with(&self, mesh: &TriMesh, vectors: &Vectors) -> Result<Description, Error> {
-        self.embed(self.parts.extractor.features(mesh, vectors)?)
+        self.embed(self.parts.extractor.features(mesh, vectors)?.0)
+    }
+
+    pub(crate) fn vector(&self, shape: &Features) -> Result<Vec<f32>, Error> {
+        match &self.parts.fusion {
+            Some(fusion) => fusion.embed(self.recipe(), shape),
+            None => Ok(shape.fingerprint.values().to_vec()),
+        }
+    }
+
+    pub(crate) fn check(&self, description: &Description) -> Result<(), Error> {
+        match description.model == self.id {
+            true => Ok(()),
+            false => Err(Error::Incompatible(format!(
+                "the description is from the model {}, not {}: describe the mesh again",
+                description.model, self.id
+            ))),
+        }
     }
 
     pub(crate) fn embed(&self, shape: Features) -> Result<Description, Error> {
-        let vector = self.parts.fusion.embed(self.recipe(), &shape)?;
         Ok(Description {
-            vector,
+            vector: self.vector(&shape)?,
             fingerprint: shape.fingerprint,
             facts: shape.facts,
             model: self.id,
@@ -121,7 +177,7 @@ impl Model {
     }
 }
 
-impl From<Model> for Parts {
+impl From<Model> for Arc<Parts> {
     fn from(model: Model) -> Self {
         model.parts
     }

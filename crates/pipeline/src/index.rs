@@ -1,0 +1,275 @@
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+
+use isoshape_descriptors::Descriptor;
+use isoshape_mesh_io::TriMesh;
+use isoshape_numerics::NeighborGraph;
+use serde::{Deserialize, Serialize};
+
+use crate::model::Format;
+use crate::storage::{self, Gallery};
+use crate::{
+    Collection, Described, Description, Entry, Error, Hits, Model, Query, Recipe, Search, Skipped,
+};
+
+/// Shapes in memory, to search. Made by [`Recipe::index`], or empty from a [`Model`].
+///
+/// Its model never changes. `Index::default()` has nothing fitted and searches on fingerprints.
+/// It serialises whole, with a format version. To keep a shared index unlocked while a mesh is
+/// described, give a clone of its [`model`](Self::model) that job and pass in the [`Description`].
+///
+/// ```
+/// use isoshape_mesh_ops::{Creature, Species};
+/// use isoshape_pipeline::{Index, Search};
+///
+/// let mut index = Index::default();
+/// for species in Species::ALL {
+///     index.insert(format!("{species:?}"), &Creature::new(species).pose(1).mesh(600))?;
+/// }
+/// let query = Creature::new(Species::Octopus).pose(2).mesh(600);
+/// assert_eq!(index.search(&query, 3)?[0].id, "Octopus");
+/// let others = index.search(&query, Search::top(3).only(|id| id != "Octopus"))?;
+/// assert!(others.len() == 3 && others.iter().all(|hit| hit.id != "Octopus"));
+/// # Ok::<(), isoshape_pipeline::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Stored")]
+pub struct Index {
+    format: Format,
+    model: Model,
+    entries: Vec<Entry>,
+    graph: Option<NeighborGraph>,
+    skipped: Vec<Skipped>,
+    #[serde(skip)]
+    positions: HashMap<String, usize>,
+    #[serde(skip)]
+    hashes: BTreeSet<([u8; 32], usize)>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    #[serde(rename = "format")]
+    _format: Format,
+    model: Model,
+    entries: Vec<Entry>,
+    graph: Option<NeighborGraph>,
+    skipped: Vec<Skipped>,
+}
+
+impl Recipe {
+    /// [`fit`](Self::fit)s a model to `shapes` and indexes them. Shapes that fail are left out,
+    /// and listed by [`Index::skipped`].
+    pub fn index(&self, shapes: &Collection) -> Result<Index, Error> {
+        self.fit(shapes)?.try_into()
+    }
+}
+
+impl Index {
+    /// An empty index for the vectors of `model`.
+    pub fn new(model: Model) -> Self {
+        Self::from_parts(model, Vec::new(), None).expect("no shapes need no graph")
+    }
+
+    /// Puts an index together from what a [`Gallery`] holds.
+    pub fn from_parts(
+        model: Model,
+        entries: Vec<Entry>,
+        graph: Option<NeighborGraph>,
+    ) -> Result<Self, Error> {
+        let ids = entries.iter().map(|entry| entry.id.clone());
+        let positions: HashMap<_, _> = ids.zip(0..).collect();
+        let vectors = graph.as_ref().map_or(0, |graph| graph.vectors().len());
+        if [positions.len(), vectors] != [entries.len(); 2] {
+            let problem = "the index does not have one id and one vector for each shape";
+            return Err(Error::Incompatible(format!("{problem}: build it again")));
+        }
+        (entries.iter()).try_for_each(|entry| entry.check_like(&entries[0]))?;
+        Ok(Self {
+            format: Format,
+            model,
+            hashes: entries.iter().map(|entry| entry.hash).zip(0..).collect(),
+            entries,
+            graph: graph.filter(|_| vectors > 0),
+            skipped: Vec::new(),
+            positions,
+        })
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Supplies the code of a custom view after loading; see [`Model::attach`].
+    pub fn attach(&mut self, descriptor: impl Descriptor + 'static) -> Result<(), Error> {
+        self.model.attach(descriptor)
+    }
+
+    /// The number of shapes.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there are no shapes.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The shapes, in the order in which they came, until one is removed.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The shape of that id.
+    pub fn get(&self, id: &str) -> Option<&Entry> {
+        self.positions.get(id).map(|&at| &self.entries[at])
+    }
+
+    /// What was left out when the index was built, and why.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+
+    /// Adds a mesh, or replaces the shape of that id, which keeps its label.
+    pub fn insert(&mut self, id: impl Into<String>, mesh: &TriMesh) -> Result<(), Error> {
+        self.insert_described(id, self.model.describe(mesh)?)
+    }
+
+    /// [`insert`](Self::insert), for a mesh that this index's model has described.
+    pub fn insert_described(
+        &mut self,
+        id: impl Into<String>,
+        mut description: Description,
+    ) -> Result<(), Error> {
+        self.model.check(&description)?;
+        let vector = std::mem::take(&mut description.vector);
+        let mut entry = Entry::new(id.into(), None, description);
+        entry.check_like(self.entries.first().unwrap_or(&entry))?;
+        let at = self.positions.get(&entry.id).map_or(self.len(), |&at| at);
+        storage::place(&self.model, &mut self.graph, at, &vector)?;
+        if let Some(old) = self.entries.get_mut(at) {
+            self.hashes.remove(&(old.hash, at));
+            entry.label = old.label.take();
+            *old = entry;
+        } else {
+            self.entries.push(entry);
+        }
+        self.register(at);
+        Ok(())
+    }
+
+    /// Sets or clears a shape's label. The model does not learn from it.
+    pub fn set_label(&mut self, id: &str, label: Option<&str>) -> Result<(), Error> {
+        let at = (self.positions.get(id)).ok_or_else(|| Error::UnknownId(id.into()))?;
+        self.entries[*at].label = label.map(String::from);
+        Ok(())
+    }
+
+    /// Removes a shape and returns it.
+    pub fn remove(&mut self, id: &str) -> Result<Entry, Error> {
+        let at = (self.positions.remove(id)).ok_or_else(|| Error::UnknownId(id.into()))?;
+        let entry = self.entries.swap_remove(at);
+        self.hashes.remove(&(entry.hash, at));
+        if let Some(moved) = self.entries.get(at) {
+            self.hashes.remove(&(moved.hash, self.entries.len()));
+            self.register(at);
+        }
+        match &mut self.graph {
+            Some(graph) if !self.entries.is_empty() => drop(graph.swap_remove(at)),
+            graph => *graph = None,
+        }
+        Ok(entry)
+    }
+
+    fn register(&mut self, at: usize) {
+        self.positions.insert(self.entries[at].id.clone(), at);
+        self.hashes.insert((self.entries[at].hash, at));
+    }
+
+    /// The shapes most like a mesh, a [`Description`] or a stored id, re-ranked as the recipe says.
+    /// `search` is a number of hits, or a [`Search`] with a cutoff or a filter.
+    ///
+    /// An exact copy of the query is always the first hit.
+    pub fn search<'a>(
+        &self,
+        query: impl Into<Query<'a>>,
+        search: impl Into<Search<'a>>,
+    ) -> Result<Hits, Error> {
+        self.find(query.into(), &search.into())
+    }
+
+    /// The groups of shapes whose fingerprints are linked by steps of at most `cutoff`, in natural
+    /// order. A small cutoff finds the same object, even if mirrored, rescaled or remeshed.
+    pub fn duplicates(&self, cutoff: f32) -> Result<Vec<Vec<String>>, Error> {
+        self.groups(cutoff)
+    }
+}
+
+impl Gallery for Index {
+    type Error = Error;
+
+    fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn graph(&self) -> Option<&NeighborGraph> {
+        self.graph.as_ref()
+    }
+
+    fn entry(&self, position: usize) -> Result<Cow<'_, Entry>, Error> {
+        Ok(Cow::Borrowed(&self.entries[position]))
+    }
+
+    fn entries(&self) -> Result<&[Entry], Error> {
+        Ok(&self.entries)
+    }
+
+    fn position(&self, id: &str) -> Result<Option<usize>, Error> {
+        Ok(self.positions.get(id).copied())
+    }
+
+    fn copies(&self, hash: &[u8; 32]) -> Result<Vec<usize>, Error> {
+        let copies = self.hashes.range((*hash, 0)..=(*hash, usize::MAX));
+        Ok(copies.map(|&(_, at)| at).collect())
+    }
+
+    fn has_labels(&self) -> Result<bool, Error> {
+        Ok(true)
+    }
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self::new(Model::default())
+    }
+}
+
+impl TryFrom<Described> for Index {
+    type Error = Error;
+
+    fn try_from(shapes: Described) -> Result<Self, Error> {
+        let (model, mut values, mut entries) = (shapes.model, Vec::new(), Vec::new());
+        for (id, description) in shapes.ids.into_iter().zip(shapes.descriptions) {
+            model.check(&description)?;
+            values.extend(&description.vector);
+            let label = shapes.labels.name(entries.len()).map(String::from);
+            entries.push(Entry::new(id, label, description));
+        }
+        let graph = storage::graph(&model, values, entries.len())?;
+        Ok(Self {
+            skipped: shapes.skipped,
+            ..Self::from_parts(model, entries, graph)?
+        })
+    }
+}
+
+impl TryFrom<Stored> for Index {
+    type Error = Error;
+
+    fn try_from(stored: Stored) -> Result<Self, Error> {
+        Ok(Self {
+            skipped: stored.skipped,
+            ..Self::from_parts(stored.model, stored.entries, stored.graph)?
+        })
+    }
+}

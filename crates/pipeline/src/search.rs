@@ -1,0 +1,155 @@
+//! What a search takes and gives.
+
+use isoshape_mesh_io::TriMesh;
+use isoshape_mesh_ops::Size;
+use serde::{Deserialize, Serialize};
+
+use crate::{Description, Fingerprint};
+
+/// Where a search starts. A `&TriMesh`, a `&Description` and a `&str` each convert to one.
+#[derive(Debug, Clone, Copy)]
+pub enum Query<'a> {
+    /// A mesh as read.
+    Mesh(&'a TriMesh),
+    /// A mesh that the same model has described.
+    Description(&'a Description),
+    /// The id of a stored shape, which is itself left out of the hits.
+    Stored(&'a str),
+}
+
+/// How many hits are wanted, and which shapes may be among them. A number converts to one.
+pub struct Search<'a> {
+    pub(crate) count: usize,
+    pub(crate) cutoff: Option<f32>,
+    pub(crate) filter: Option<Box<Filter<'a>>>,
+}
+
+type Filter<'a> = dyn Fn(&str) -> bool + Send + Sync + 'a;
+
+/// What is kept of a shape beside its vector.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Its id.
+    pub id: String,
+    /// Its class, if it has one.
+    pub label: Option<String>,
+    /// A hash of its vertices and faces as given.
+    pub hash: [u8; 32],
+    /// Its size in its own units.
+    pub size: Size,
+    /// Its fingerprint.
+    pub fingerprint: Fingerprint,
+}
+
+/// A stored shape that is like the query.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Its id.
+    pub id: String,
+    /// What the hits are ordered by. It depends on the model and on the other stored shapes.
+    pub distance: f32,
+    /// The distance between the two fingerprints, which depends on no other shape.
+    pub fingerprint_distance: f32,
+    /// How many times longer it is than the query: the root of the ratio of their areas.
+    pub scale_ratio: f64,
+    /// Its class, if it has one.
+    pub label: Option<String>,
+}
+
+/// The hits of a search, best first. It works as a slice, and in a `for` loop.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Hits {
+    pub(crate) hits: Vec<Hit>,
+    pub(crate) class: Option<String>,
+}
+
+impl<'a> Search<'a> {
+    /// The best `count` shapes, or all if there are fewer.
+    pub fn top(count: usize) -> Self {
+        Self {
+            count,
+            cutoff: None,
+            filter: None,
+        }
+    }
+
+    /// Considers only shapes whose [`Hit::fingerprint_distance`] is at most `cutoff`.
+    pub fn within(mut self, cutoff: f32) -> Self {
+        self.cutoff = Some(cutoff);
+        self
+    }
+
+    /// Considers only shapes whose id passes `filter`.
+    pub fn only(mut self, filter: impl Fn(&str) -> bool + Send + Sync + 'a) -> Self {
+        self.filter = Some(Box::new(filter));
+        self
+    }
+}
+
+impl Hits {
+    /// The class of the best labelled shape that the search allows, even if it is not a hit.
+    /// There is none if no labelled shape is among the nearest 256 or so.
+    pub fn likely_class(&self) -> Option<&str> {
+        self.class.as_deref()
+    }
+}
+
+impl std::fmt::Debug for Search<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Search")
+            .field("count", &self.count)
+            .field("cutoff", &self.cutoff)
+            .finish_non_exhaustive()
+    }
+}
+
+impl From<usize> for Search<'_> {
+    fn from(count: usize) -> Self {
+        Self::top(count)
+    }
+}
+
+impl<'a> From<&'a TriMesh> for Query<'a> {
+    fn from(mesh: &'a TriMesh) -> Self {
+        Self::Mesh(mesh)
+    }
+}
+
+impl<'a> From<&'a Description> for Query<'a> {
+    fn from(description: &'a Description) -> Self {
+        Self::Description(description)
+    }
+}
+
+impl<'a> From<&'a str> for Query<'a> {
+    fn from(id: &'a str) -> Self {
+        Self::Stored(id)
+    }
+}
+
+impl std::ops::Deref for Hits {
+    type Target = [Hit];
+
+    fn deref(&self) -> &[Hit] {
+        &self.hits
+    }
+}
+
+impl IntoIterator for Hits {
+    type Item = Hit;
+    type IntoIter = std::vec::IntoIter<Hit>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.hits.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Hits {
+    type Item = &'a Hit;
+    type IntoIter = std::slice::Iter<'a, Hit>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.hits.iter()
+    }
+}
