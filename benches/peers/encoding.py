@@ -84,7 +84,7 @@ def main() -> None:
         codebooks(folder, points, 512, seeds=1)
         mixtures(folder, points, 32)
         np.save(folder / "points.npy", points[:, :64])
-        mixtures(folder, points[:, :64].copy(), 1000)
+        mixtures(folder, points[:, :64].copy(), 256)
 
 
 if __name__ == "__main__":

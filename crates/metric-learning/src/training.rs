@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::algebra::{checked_mean, squared_norms};
+use crate::algebra::{checked_mean, gram, squared_norms};
 use crate::error::{check_size, check_values};
 use crate::{Error, Labels, LinearMap};
 
@@ -28,8 +28,8 @@ pub(crate) struct Training {
 /// Some of the labelled items, class by class.
 pub(crate) struct Group {
     pub items: Array2<f64>,
-    /// For each item, its class.
-    pub labels: Vec<usize>,
+    /// For each item, its row among all labelled items.
+    pub rows: Vec<usize>,
     /// For each item, the rows of its class.
     pub classes: Vec<Range<usize>>,
 }
@@ -110,7 +110,7 @@ impl Training {
             let rows: Vec<usize> = members.iter().map(|member| member.1).collect();
             Group {
                 items: self.items.select(Axis(0), &rows),
-                labels: members.iter().map(|member| member.0).collect(),
+                rows,
                 classes: members
                     .iter()
                     .map(|&(class, _)| start(class)..start(class + 1))
@@ -124,14 +124,19 @@ impl Training {
             .collect()
     }
 
-    /// Each item less the mean of its class.
-    pub fn residuals(&self) -> Array2<f64> {
-        let mut residuals = self.items.clone();
-        for class in &self.classes {
-            let mut rows = residuals.slice_mut(ndarray::s![class.clone(), ..]);
-            rows -= &rows.mean_axis(Axis(0)).expect("no class is empty");
+    /// The within-class scatter (d x d) of the items that `keep` accepts, given class and row.
+    pub fn scatter(&self, keep: impl Fn(usize, usize) -> bool) -> Array2<f64> {
+        let mut residuals = Array2::zeros((0, self.items.ncols()));
+        for (class, rows) in self.classes.iter().enumerate() {
+            let rows: Vec<usize> = rows.clone().filter(|&row| keep(class, row)).collect();
+            let members = self.items.select(Axis(0), &rows);
+            if let Some(mean) = members.mean_axis(Axis(0)) {
+                residuals
+                    .append(Axis(0), (members - mean).view())
+                    .expect("one width");
+            }
         }
-        residuals
+        gram(residuals.view())
     }
 
     /// The map of original items that does what `matrix` does to these.

@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use isoshape_numerics::linalg::{matmul, matmul_add, symmetric_eigen};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use isoshape_numerics::linalg::{matmul, symmetric_eigen};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::algebra::{gram, squared_norms};
+use crate::algebra::squared_norms;
 use crate::error::check_setting;
-use crate::training::Training;
+use crate::training::{Group, Training};
 use crate::{Error, Labels, LinearMap};
 
 /// The shrinkages tried, safest first.
 const SHRINKAGES: [f64; 11] = [1.0, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4];
-const FOLDS: usize = 8;
+const FOLDS: usize = 5;
 /// About how many labelled items take part in the trials.
 const GALLERY: usize = 1500;
 
@@ -25,8 +25,8 @@ const GALLERY: usize = 1500;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct WithinClassWhitening {
-    /// s, above 0 and at most 1. By default, the one that best retrieves classes held out from
-    /// the fit, and 1 unless another is clearly better.
+    /// s, above 0 and at most 1. By default, the one that best retrieves classes and items held
+    /// out from the fit, and 1 unless another is clearly better.
     pub shrinkage: Option<f64>,
 }
 
@@ -42,13 +42,11 @@ impl WithinClassWhitening {
     }
 
     pub(crate) fn matrix(&self, training: &Training) -> Result<Array2<f64>, Error> {
-        let residuals = training.residuals();
-        let scatter = gram(residuals.view());
         let shrinkage = match self.shrinkage {
             Some(shrinkage) => shrinkage,
-            None => choose_shrinkage(training, &residuals, &scatter)?,
+            None => choose_shrinkage(training)?,
         };
-        let (values, vectors) = spreads(&scatter)?;
+        let (values, vectors) = spreads(&training.scatter(|_, _| true))?;
         let scaled = &vectors * &precisions(&values, shrinkage).sqrt();
         Ok(matmul(scaled.view(), vectors.t()))
     }
@@ -73,63 +71,67 @@ fn precisions(spreads: &Array1<f64>, shrinkage: f64) -> Array1<f64> {
     spreads.mapv(|spread| 1.0 / ((1.0 - shrinkage) * spread + shrinkage))
 }
 
-/// Holds out some classes at a time, and scores each shrinkage by how well their items find each
-/// other. The winner has the largest gain over no whitening, less the standard error of that gain.
-fn choose_shrinkage(
-    training: &Training,
-    residuals: &Array2<f64>,
-    scatter: &Array2<f64>,
-) -> Result<f64, Error> {
-    let rows = |class: usize| residuals.slice(s![training.classes[class].clone(), ..]);
-    let classes = 0..training.classes.len();
-    let classes: Vec<_> = classes.filter(|&class| rows(class).nrows() > 1).collect();
-    if classes.len() < 2 {
+/// Scores each shrinkage by how well held-out items find their classmates. The winner has the
+/// largest gain over no whitening, less the standard error of that gain.
+fn choose_shrinkage(training: &Training) -> Result<f64, Error> {
+    if training
+        .classes
+        .iter()
+        .filter(|class| class.len() > 1)
+        .count()
+        < 2
+    {
         return Ok(1.0);
     }
     let gallery = training.deal(GALLERY, 0).swap_remove(0);
-    let fold = |fold: usize| -> Result<Vec<Vec<f64>>, Error> {
-        let (mut others, mut held) = (scatter.clone(), vec![false; training.classes.len()]);
-        for &class in classes.iter().skip(fold).step_by(FOLDS) {
-            matmul_add(others.view_mut(), -1.0, rows(class).t(), rows(class));
-            held[class] = true;
-        }
-        let asks = |&i: &usize| held[gallery.labels[i]] && gallery.classes[i].len() > 1;
-        let queries: Vec<usize> = (0..gallery.labels.len()).filter(asks).collect();
-        let (spreads, vectors) = spreads(&others)?;
-        let items = matmul(gallery.items.view(), vectors.view());
-        let scores = |shrinkage| {
-            let items = &items * &precisions(&spreads, shrinkage).sqrt();
-            let norms = squared_norms(items.view());
-            let products = matmul(items.select(Axis(0), &queries).view(), items.t());
-            let score = |(&i, products): (&usize, ArrayView1<f64>)| {
-                let distances = &products * -2.0 + &norms + norms[i];
-                retrieval(
-                    distances.as_slice().expect("contiguous"),
-                    i,
-                    gallery.classes[i].clone(),
-                )
-            };
-            queries.iter().zip(products.rows()).map(score).collect()
-        };
-        Ok(SHRINKAGES.map(scores).to_vec())
-    };
-    let folds: Vec<_> = (0..FOLDS.min(classes.len()))
-        .into_par_iter()
-        .map(fold)
-        .collect::<Result<_, _>>()?;
-    let scores =
-        |step: usize| Array1::from_iter(folds.iter().flat_map(|fold| fold[step].iter().copied()));
+    // Whitening helps known classes most and can harm new ones, so those count double.
+    let gains = held_out_gains(training, &gallery, |class, _| class % FOLDS)? * 2.0
+        + held_out_gains(training, &gallery, |_, row| row % FOLDS)?;
     let mut best = (1e-9, 1.0);
-    for (step, shrinkage) in SHRINKAGES.into_iter().enumerate() {
-        let gains = scores(step) - scores(0);
-        if let Some(mean) = gains.mean() {
-            let sure = mean - gains.std(0.0) / (gains.len() as f64).sqrt();
-            if sure > best.0 {
-                best = (sure, shrinkage);
-            }
+    for (gains, shrinkage) in gains.rows().into_iter().zip(SHRINKAGES) {
+        let count = gains.len() as f64;
+        let sure = gains.sum() / count - gains.std(0.0) / count.sqrt();
+        if sure > best.0 {
+            best = (sure, shrinkage);
         }
     }
     Ok(best.1)
+}
+
+/// What each shrinkage (a row) adds to the score of each item of the gallery (a column), when the
+/// item's fold is left out of the scatter. `fold_of` takes a class and a row.
+fn held_out_gains(
+    training: &Training,
+    gallery: &Group,
+    fold_of: impl Fn(usize, usize) -> usize + Sync,
+) -> Result<Array2<f64>, Error> {
+    let n = gallery.rows.len();
+    let class_of = |row| training.classes.partition_point(|class| class.end <= row);
+    let folds = (0..FOLDS).into_par_iter().map(|fold| {
+        let held = |row| fold_of(class_of(row), row) == fold;
+        let asks = |&i: &usize| held(gallery.rows[i]) && gallery.classes[i].len() > 1;
+        let queries: Vec<usize> = (0..n).filter(asks).collect();
+        let scatter = training.scatter(|class, row| fold_of(class, row) != fold);
+        let (spreads, vectors) = spreads(&scatter)?;
+        let items = matmul(gallery.items.view(), vectors.view());
+        let mut scores = Array2::zeros((SHRINKAGES.len(), n));
+        for (mut scores, shrinkage) in scores.rows_mut().into_iter().zip(SHRINKAGES) {
+            let items = &items * &precisions(&spreads, shrinkage).sqrt();
+            let norms = squared_norms(items.view());
+            let products = matmul(items.select(Axis(0), &queries).view(), items.t());
+            for (&i, products) in queries.iter().zip(products.rows()) {
+                let distances = &products * -2.0 + &norms + norms[i];
+                let distances = distances.as_slice().expect("contiguous");
+                scores[i] = retrieval(distances, i, gallery.classes[i].clone());
+            }
+        }
+        Ok(&scores - &scores.row(0))
+    });
+    let folds: Vec<Array2<f64>> = folds.collect::<Result<_, Error>>()?;
+    Ok(folds
+        .into_iter()
+        .reduce(|a, b| a + b)
+        .expect("there are folds"))
 }
 
 /// The average precision of `query`, whose class holds the items `class`; plus a little for the
