@@ -29,7 +29,7 @@ pub enum Reranker {
     Reciprocal,
     /// Diffusion on the neighbour graph.
     Diffusion(Diffusion),
-    /// The overlap of reciprocal neighbour sets: the mildest and the fastest.
+    /// The overlap of reciprocal neighbour sets: the mildest of the three.
     NeighborSet(NeighborSet),
 }
 
