@@ -33,6 +33,9 @@ pub struct MatrixFile {
 }
 
 impl MatrixFile {
+    /// The extensions that [`write`](Self::write) knows.
+    pub const EXTENSIONS: [&str; 4] = ["npy", "matrix", "txt", "csv"];
+
     /// Reads `.npy`, binary `.matrix` or text, with the ids file if there is one.
     ///
     /// Without ids the rows are in `order`, if given, or else in the order customary for the format.
@@ -86,7 +89,7 @@ impl MatrixFile {
     /// and writes or removes the ids file to match.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, values) = (path.as_ref(), self.distances.view());
-        let format = ["npy", "matrix", "txt", "csv"]
+        let format = Self::EXTENSIONS
             .into_iter()
             .find(|end| has_extension(path, end));
         let format =

@@ -6,7 +6,7 @@ use isoshape_numerics::{DistanceMatrix, Labels};
 use serde::{Deserialize, Serialize};
 
 use crate::measures::mean;
-use crate::{Curve, Error, Measures, Scores, Split, score};
+use crate::{ClassScores, Curve, Error, Measures, Scores, Split, score};
 
 /// Which items are scored, given whose labels were used in fitting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,6 +124,8 @@ pub struct Summary {
     pub macro_mean: Measures,
     /// The mean of the runs' micro curves.
     pub curve: Curve,
+    /// Each class's mean over the runs in which it asked queries, with the queries of all of them.
+    pub classes: Vec<ClassScores>,
 }
 
 impl Summary {
@@ -146,9 +148,26 @@ impl Summary {
                 spread: Measures::from_values(squares.map(|square| (square * bessel).sqrt())),
                 macro_mean: Measures::mean(scores().map(|scores| scores.macro_average)),
                 curve: Curve::mean(scores().map(|scores| scores.curve)),
+                classes: class_means(scores().flat_map(|scores| &scores.classes)),
             })
         };
         let protocols = [Protocol::NoLabels, Protocol::WholeSet, Protocol::HeldOut];
         protocols.into_iter().filter_map(summary).collect()
     }
+}
+
+/// One mean for each class name, in order of first appearance.
+fn class_means<'a>(all: impl Iterator<Item = &'a ClassScores> + Clone) -> Vec<ClassScores> {
+    let names = Labels::new(all.clone().map(|class| &class.name));
+    let all: Vec<_> = all.collect();
+    let mean = |members: Vec<usize>| {
+        let runs = || members.iter().map(|&at| all[at]);
+        ClassScores {
+            name: all[members[0]].name.clone(),
+            queries: runs().map(|class| class.queries).sum(),
+            measures: Measures::mean(runs().map(|class| class.measures)),
+            curve: Curve::mean(runs().map(|class| class.curve)),
+        }
+    };
+    names.members().into_iter().map(mean).collect()
 }

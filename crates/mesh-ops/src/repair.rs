@@ -1,6 +1,7 @@
 use std::fmt;
 
 use isoshape_mesh_io::{TriMesh, vec3};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -25,6 +26,37 @@ pub struct Repaired {
     pub report: RepairReport,
     /// For each vertex of the input, its index in `mesh`, or `None` if no face is left on it.
     pub vertex_map: Vec<Option<u32>>,
+}
+
+impl Repaired {
+    /// `rows`, one for each vertex of `mesh`, in the input's vertex order. Welded copies get the
+    /// same row, and an unused vertex gets zeros.
+    pub fn input_rows<T: Copy + Default>(&self, rows: ArrayView2<T>) -> Array2<T> {
+        Array2::from_shape_fn((self.vertex_map.len(), rows.ncols()), |(v, j)| {
+            self.vertex_map[v].map_or_else(T::default, |r| rows[[r as usize, j]])
+        })
+    }
+
+    /// `amounts` such as areas, one for each vertex of `mesh`, in the input's vertex order. Welded
+    /// copies share theirs equally, so that weighted sums over [`input_rows`](Self::input_rows)
+    /// equal those over `mesh`.
+    pub fn input_shares(&self, amounts: ArrayView1<f64>) -> Array1<f64> {
+        let mut copies = vec![0.0; self.mesh.vertices().len()];
+        (self.vertex_map.iter().flatten()).for_each(|&r| copies[r as usize] += 1.0);
+        let share = |r: u32| amounts[r as usize] / copies[r as usize];
+        (self.vertex_map.iter().map(|r| r.map_or(0.0, share))).collect()
+    }
+
+    /// For each vertex of `mesh`, the first vertex of the input that became it.
+    pub fn sources(&self) -> Vec<usize> {
+        let mut sources = vec![0; self.mesh.vertices().len()];
+        for (v, r) in self.vertex_map.iter().enumerate().rev() {
+            if let Some(r) = *r {
+                sources[r as usize] = v;
+            }
+        }
+        sources
+    }
 }
 
 /// What [`repair`] changed. It prints as one line.
