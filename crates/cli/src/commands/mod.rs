@@ -1,0 +1,49 @@
+//! One file for each command.
+
+use anyhow::Result;
+
+use crate::console::Console;
+
+/// Lists the commands once, in the order of `--help`. Each module has an `Args` with a `run`.
+macro_rules! commands {
+    ($($name:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($name(Box<$module::Args>),)*
+        }
+
+        impl Command {
+            pub fn run(self, console: &Console) -> Result<()> {
+                match self {
+                    $(Self::$name(args) => args.run(console),)*
+                }
+            }
+        }
+    };
+}
+
+mod compare;
+mod completions;
+mod demo;
+mod describe;
+mod distances;
+mod evaluate;
+mod inspect;
+mod recipe;
+mod rerank;
+mod score;
+mod spectrum;
+
+commands! {
+    Demo => demo,
+    Inspect => inspect,
+    Spectrum => spectrum,
+    Describe => describe,
+    Compare => compare,
+    Distances => distances,
+    Rerank => rerank,
+    Score => score,
+    Evaluate => evaluate,
+    Recipe => recipe,
+    Completions => completions,
+}

@@ -1,0 +1,9 @@
+//! Runs the real executable.
+
+mod experiments;
+mod files;
+mod meshes;
+mod real_data;
+mod reports;
+mod sandbox;
+mod usage;
