@@ -3,7 +3,7 @@
 //!
 //! [`Pca`] needs no labels. [`WithinClassWhitening`] learns in closed form from the items that
 //! have one, [`Lmnn`] and [`Itml`] refine its result, and [`Mfml`] learns from several views of the
-//! same items at once. Items are the rows of an `f64` array.
+//! same items at once. [`Adaptive`] fuses several views with no labels, or with some. Items are the rows of an `f64` array.
 //!
 //! ```
 //! use isoshape_metric_learning::{Labels, Mfml};
@@ -17,6 +17,7 @@
 //! # Ok::<(), isoshape_metric_learning::Error>(())
 //! ```
 
+mod adaptive;
 mod algebra;
 mod error;
 mod forces;
@@ -32,6 +33,7 @@ mod prior;
 mod training;
 mod whitening;
 
+pub use adaptive::{Adaptive, AdaptiveFit};
 pub use error::Error;
 pub use isoshape_numerics::Labels;
 pub use itml::Itml;

@@ -1,0 +1,336 @@
+//! Fusion of several views that needs no labels: near neighbours stand in for classmates.
+
+use isoshape_numerics::linalg::{matmul, symmetric_eigen};
+use isoshape_numerics::{Metric, Neighbor, Neighbors, nearest};
+use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
+use rand::{Rng, SeedableRng};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::algebra::{checked_mean, gram, squared_distances};
+use crate::error::{check_setting, check_size};
+use crate::{Error, Labels, LinearMap, Pca};
+
+/// Agreement compares all pairs of at most this many items.
+const MOST_COMPARED: usize = 1024;
+/// The share of a view's mean variance that is added to each column's, so that scaling does not
+/// turn a quiet column's noise into signal.
+const VARIANCE_FLOOR: f64 = 0.2;
+/// The weight of a neighbour that does not return the favour; a reciprocal pair has 1.
+const ONE_SIDED: f64 = 0.075;
+
+/// Weighs views by how well they agree, then shrinks the directions in which near neighbours
+/// differ. It needs no labels, and uses those that there are.
+///
+/// A view's agreement is 1 - (its mean squared distance over the neighbours that the *other* views
+/// find) / (that over all pairs). A view that groups items in a way of its own, however neatly,
+/// so counts for little.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Adaptive {
+    /// The number of outputs, unless the views together have fewer columns.
+    pub dimensions: usize,
+    /// How many neighbours of an item stand in for its classmates; one for every 16 items at most.
+    pub neighbors: usize,
+    /// How often neighbours are found and whitened. At 0 the views are only weighed.
+    pub rounds: usize,
+    /// What is added to the neighbours' variance in every direction, as a share of its typical
+    /// value. Larger is more cautious. Labels lower it, to a third at most.
+    pub shrinkage: f64,
+}
+
+impl Default for Adaptive {
+    fn default() -> Self {
+        Self {
+            dimensions: 64,
+            neighbors: 5,
+            rounds: 3,
+            shrinkage: 0.3,
+        }
+    }
+}
+
+/// What [`Adaptive`] learned.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AdaptiveFit {
+    /// The map of the views' columns side by side.
+    pub map: LinearMap,
+    /// The factor that each view earned, at most 1.
+    pub agreement: Vec<f64>,
+}
+
+impl Adaptive {
+    /// Fits to `views`, each n x d_v with a prior weight. `labels` has n entries, of which any or
+    /// all may be missing.
+    pub fn fit(
+        &self,
+        views: &[(ArrayView2<f64>, f64)],
+        labels: &Labels,
+    ) -> Result<AdaptiveFit, Error> {
+        check_setting(
+            "dimensions",
+            self.dimensions as f64,
+            1.0..=1024.0,
+            "from 1 to 1024",
+        )?;
+        check_setting(
+            "neighbors",
+            self.neighbors as f64,
+            1.0..=256.0,
+            "from 1 to 256",
+        )?;
+        check_setting("rounds", self.rounds as f64, 0.0..=100.0, "at most 100")?;
+        check_setting("shrinkage", self.shrinkage, 1e-6..=1e6, "from 1e-6 to 1e6")?;
+        let mut scaled = Vec::new();
+        for &(view, weight) in views {
+            check_setting("a view's weight", weight, 1e-6..=1e6, "from 1e-6 to 1e6")?;
+            check_size("labels", view.nrows(), labels.len())?;
+            scaled.push(Standardized::new(view)?);
+        }
+        let agreement = self.agreement(&scaled)?;
+        for ((view, (_, weight)), earned) in scaled.iter_mut().zip(views).zip(&agreement) {
+            view.items *= weight * earned;
+            view.scale *= weight * earned;
+        }
+        let joined = concatenate(
+            Axis(1),
+            &Vec::from_iter(scaled.iter().map(|view| view.items.view())),
+        );
+        let joined = joined.expect("the views have one height");
+        let basis = self.basis(joined.view())?;
+        let whitening = self.whitening(matmul(joined.view(), basis.t()).view(), labels)?;
+        let scale: Array1<f64> = scaled
+            .iter()
+            .flat_map(|view| view.scale.iter().copied())
+            .collect();
+        let mean = scaled
+            .iter()
+            .flat_map(|view| view.mean.iter().copied())
+            .collect();
+        let map = LinearMap::new(mean, matmul(whitening.t(), basis.view()) * scale)?;
+        Ok(AdaptiveFit { map, agreement })
+    }
+
+    fn neighbors_among(&self, n: usize) -> usize {
+        self.neighbors.min(n.div_ceil(16)).min(n - 1)
+    }
+
+    fn agreement(&self, views: &[Standardized]) -> Result<Vec<f64>, Error> {
+        let n = views.first().ok_or(Error::Empty)?.items.nrows();
+        let step = n.div_ceil(MOST_COMPARED) as isize;
+        let distances = |view: &Standardized| squared_distances(view.items.slice(s![..;step, ..]));
+        let distances: Vec<_> = views.par_iter().map(distances).collect();
+        let total = distances[1..]
+            .iter()
+            .fold(distances[0].clone(), |sum, next| sum + next);
+        let (n, k) = (total.nrows(), self.neighbors_among(total.nrows()));
+        let score = |own: &Array2<f64>| {
+            let near = |i: usize| {
+                let by_others = |j: usize| Neighbor {
+                    index: j as u32,
+                    distance: (total[[i, j]] - own[[i, j]]) as f32,
+                };
+                let found = nearest((0..n).filter(|&j| j != i).map(by_others), k);
+                found
+                    .iter()
+                    .map(|neighbor| own[[i, neighbor.index as usize]])
+                    .sum::<f64>()
+            };
+            let ratio = (0..n).map(near).sum::<f64>() * (n - 1) as f64 / (k as f64 * own.sum());
+            // The floor also keeps a handful of items, whose neighbours mean little, from
+            // silencing a view. `max` drops the NaN of a constant view.
+            (1.0 - ratio).max(0.05 + 4.0 / n as f64)
+        };
+        let scores: Vec<f64> = distances.par_iter().map(score).collect();
+        let best = scores.iter().fold(0.0, |best: f64, &score| best.max(score));
+        Ok(scores.iter().map(|score| (score / best).powi(2)).collect())
+    }
+
+    /// Rows that span the leading principal directions. Few items span few, and random rows then
+    /// stand for the rest, so that the map still tells later items apart.
+    fn basis(&self, items: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+        let d = items.ncols();
+        if d <= self.dimensions {
+            return Ok(Array2::eye(d));
+        }
+        let pca = Pca {
+            dimensions: 2 * self.dimensions,
+            ..Pca::default()
+        }
+        .fit(items)?;
+        let (principal, missing) = (pca.matrix(), self.dimensions.saturating_sub(pca.outputs()));
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+        let entry = (missing as f64).sqrt().recip();
+        let random =
+            Array2::from_shape_simple_fn(
+                (missing, d),
+                || if rng.random() { entry } else { -entry },
+            );
+        let rest = &random - &matmul(matmul(random.view(), principal.t()).view(), principal);
+        Ok(concatenate![Axis(0), principal, rest])
+    }
+
+    /// d x outputs, for centred `items` (n x d).
+    fn whitening(&self, items: ArrayView2<f64>, labels: &Labels) -> Result<Array2<f64>, Error> {
+        let (n, d) = items.dim();
+        let (k, classes) = (self.neighbors_among(n), labels.members());
+        let known: usize = classes
+            .iter()
+            .map(|class| class.len())
+            .filter(|&size| size > 1)
+            .sum();
+        let shrinkage = self.shrinkage * (1.0 - 4.0 / 3.0 * known as f64 / n as f64).max(1.0 / 3.0);
+        let total = gram(items);
+        let mut map = Array2::eye(d);
+        for _ in 0..self.rounds {
+            let mapped = matmul(items, map.view()).mapv(|x| x as f32);
+            let graph = Neighbors::from_vectors(mapped.view(), Metric::Euclidean, k)?;
+            let scatter =
+                neighbor_scatter(items, &graph, labels) + class_scatter(items, &classes, k);
+            let (values, vectors) = symmetric_eigen(scatter.view())?;
+            // Neighbours that differ by rounding alone tell nothing.
+            if values.sum() <= 1e-10 * total.diag().sum().max(1e-200) {
+                break;
+            }
+            // Σλ²/Σλ is the variance of a typical direction, however many quiet ones there are.
+            let floor = shrinkage * values.dot(&values) / values.sum();
+            map = vectors * values.mapv(|value| (floor / (value.max(0.0) + floor)).sqrt());
+        }
+        let (_, axes) =
+            symmetric_eigen(matmul(matmul(map.t(), total.view()).view(), map.view()).view())?;
+        Ok(matmul(
+            map.view(),
+            axes.slice(s![.., d - self.dimensions.min(d)..;-1]),
+        ))
+    }
+}
+
+/// A view, centred, with like variances in its columns and a total of 1.
+struct Standardized {
+    items: Array2<f64>,
+    mean: Array1<f64>,
+    scale: Array1<f64>,
+}
+
+impl Standardized {
+    fn new(view: ArrayView2<f64>) -> Result<Self, Error> {
+        let mean = checked_mean(view)?;
+        let centred = &view - &mean;
+        let variance = centred.pow2().sum_axis(Axis(0)) / view.nrows() as f64;
+        let width = variance.len() as f64;
+        // A view that varies by single-precision rounding alone keeps its units.
+        let scale = if variance.sum() > 1e-11 * mean.dot(&mean) + 1e-200 {
+            let precision = (&variance + VARIANCE_FLOOR * variance.sum() / width).recip();
+            (&precision / precision.dot(&variance)).sqrt()
+        } else {
+            Array1::from_elem(mean.len(), width.sqrt().recip())
+        };
+        Ok(Self {
+            items: centred * &scale,
+            mean,
+            scale,
+        })
+    }
+}
+
+/// Σ w (xᵢ - xⱼ)(xᵢ - xⱼ)ᵀ over neighbours, but for pairs whose labels say all there is to know.
+fn neighbor_scatter(items: ArrayView2<f64>, graph: &Neighbors, labels: &Labels) -> Array2<f64> {
+    let mut differences = Array2::zeros((0, items.ncols()));
+    for i in 0..graph.len() {
+        for j in graph.row(i).iter().map(|neighbor| neighbor.index as usize) {
+            if labels.name(i).is_none() || labels.name(j).is_none() {
+                // A reciprocal pair comes by twice.
+                let reciprocal = graph.row(j).iter().any(|back| back.index as usize == i);
+                let weight = if reciprocal { 0.5 } else { ONE_SIDED };
+                let difference = (&items.row(i) - &items.row(j)) * weight.sqrt();
+                differences
+                    .push_row(difference.view())
+                    .expect("rows have one length");
+            }
+        }
+    }
+    gram(differences.view())
+}
+
+/// The same over classmates, each item weighing what it would with k neighbours, of which about
+/// 70% are reciprocal.
+fn class_scatter(items: ArrayView2<f64>, classes: &[Vec<usize>], k: usize) -> Array2<f64> {
+    let mut residuals = Array2::zeros((0, items.ncols()));
+    for class in classes.iter().filter(|class| class.len() > 1) {
+        let (members, size) = (items.select(Axis(0), class), class.len() as f64);
+        let weight = 0.7 * k as f64 * size / (size - 1.0);
+        let centred = (&members - members.sum_axis(Axis(0)) / size) * weight.sqrt();
+        residuals
+            .append(Axis(0), centred.view())
+            .expect("rows have one length");
+    }
+    gram(residuals.view())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// 12 classes of 12 in the same 12 "poses": a view that shows the class under loud noise in
+    /// some columns, or one that shows the pose alone.
+    fn view(seed: u64, group: impl Fn(usize) -> usize, noise: f64) -> Array2<f64> {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
+        let mut random =
+            |shape| Array2::from_shape_simple_fn(shape, || rng.random_range(-1.0..1.0));
+        let (centres, loud) = (
+            random((12, 10)),
+            matmul(random((144, 1)).view(), random((1, 10)).view()),
+        );
+        centres.select(Axis(0), &Vec::from_iter((0..144).map(group)))
+            + loud * noise
+            + random((144, 10)) * 0.1
+    }
+
+    fn first_tier(items: ArrayView2<f64>) -> f64 {
+        let graph = Neighbors::from_vectors(items.mapv(|x| x as f32).view(), Metric::Euclidean, 11)
+            .unwrap();
+        let hits = |i: usize| {
+            graph
+                .row(i)
+                .iter()
+                .filter(|j| j.index as usize / 12 == i / 12)
+                .count()
+        };
+        (0..144).map(hits).sum::<usize>() as f64 / (144.0 * 11.0)
+    }
+
+    #[test]
+    fn a_view_that_disagrees_is_silenced_and_shared_noise_is_whitened() {
+        let mut views: Vec<_> = (0..3).map(|seed| view(seed, |i| i / 12, 4.0)).collect();
+        views.push(view(9, |i| i % 12, 0.0) * 3.0);
+        let joined = concatenate(
+            Axis(1),
+            &Vec::from_iter(views.iter().map(|view| view.view())),
+        )
+        .unwrap();
+        let weighted: Vec<_> = views.iter().map(|view| (view.view(), 1.0)).collect();
+        let fit = Adaptive::default()
+            .fit(&weighted, &Labels::partial([None::<u8>; 144]))
+            .unwrap();
+        assert!(fit.agreement[3] < 0.2, "{:?}", fit.agreement);
+        assert!(first_tier(joined.view()) < 0.6);
+        assert!(first_tier(fit.map.apply(joined.view()).unwrap().view()) > 0.95);
+    }
+
+    #[test]
+    fn a_map_fitted_to_one_or_two_items_still_tells_others_apart() {
+        let parts: Vec<_> = (0..10).map(|seed| view(seed, |i| i / 12, 0.0)).collect();
+        let items = concatenate(
+            Axis(1),
+            &Vec::from_iter(parts.iter().map(|part| part.view())),
+        )
+        .unwrap();
+        for few in [vec![0], vec![0, 0, 0], vec![0, 20]] {
+            let labels = Labels::partial(vec![None::<u8>; few.len()]);
+            let fit = Adaptive::default()
+                .fit(&[(items.select(Axis(0), &few).view(), 1.0)], &labels)
+                .unwrap();
+            assert!(first_tier(fit.map.apply(items.view()).unwrap().view()) > 0.95);
+        }
+    }
+}
