@@ -5,6 +5,9 @@ pub enum Error {
     /// The Laplacian, its spectrum or the geodesics failed.
     #[error(transparent)]
     Spectral(#[from] isoshape_spectral::Error),
+    /// A coarser copy of the mesh could not be made.
+    #[error(transparent)]
+    Simplify(#[from] isoshape_mesh_ops::Error),
     /// A small dense problem failed.
     #[error(transparent)]
     Numerics(#[from] isoshape_numerics::Error),

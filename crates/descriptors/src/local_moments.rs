@@ -1,11 +1,11 @@
 use isoshape_mesh_io::vec3;
 use isoshape_numerics::linalg::matmul_into;
 use isoshape_numerics::simd::{exp, vectorized};
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
-use crate::surface::OrientedPoints;
+use crate::points::OrientedPoints;
 use crate::{Error, Signature, Surface};
 
 /// 1, p (3), n (3), ppᵀ (6), nnᵀ (6) and p·n.
@@ -13,18 +13,22 @@ const MONOMIALS: usize = 20;
 const INVARIANTS: usize = 10;
 const BLOCK: usize = 48;
 
-/// The shape of the surface in space around each vertex.
+/// The shape of the surface in space around each vertex: ten invariants of the positions and
+/// normals in a Gaussian window of radius r.
+///
+/// It ignores connectivity, so glued parts, cuts and holes change it only nearby. Bending changes
+/// it too, the more the larger r is.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LocalMoments {
-    /// The radii r at unit area.
+    /// The radii r at unit area, where a person's thigh has a radius of about 0.05.
     pub radii: Vec<f32>,
 }
 
 impl Default for LocalMoments {
     fn default() -> Self {
         Self {
-            radii: vec![0.02, 0.04, 0.08, 0.16],
+            radii: vec![0.04, 0.08],
         }
     }
 }
@@ -33,10 +37,11 @@ impl LocalMoments {
     /// n x (10 · radii).
     pub fn compute(&self, surface: &Surface) -> Result<Array2<f32>, Error> {
         crate::error::check_count("the number of radii", self.radii.len(), 1)?;
-        let points = surface.oriented_points();
-        let monomials = monomials(&points, surface.weights().view());
+        let points = surface.points()?;
+        let (centres, points) = (&points.vertices, points.bounded());
+        let monomials = monomials(points);
         let n = monomials.nrows();
-        let mut out = Array2::zeros((n, INVARIANTS * self.radii.len()));
+        let mut out = Array2::zeros((centres.len(), INVARIANTS * self.radii.len()));
         let mut window = vec![0.0; BLOCK * n];
         let mut moments = Array2::zeros((BLOCK, MONOMIALS));
         for (r, &radius) in self.radii.iter().enumerate() {
@@ -45,13 +50,13 @@ impl LocalMoments {
             for (block, mut out) in out.axis_chunks_iter_mut(Axis(0), BLOCK).enumerate() {
                 let (first, rows) = (block * BLOCK, out.nrows());
                 for (i, window) in (first..first + rows).zip(window.chunks_mut(n)) {
-                    gaussian_window(&points, i, radius, window);
+                    gaussian_window(points, centres.get(i).0, radius, window);
                 }
                 let window = ArrayView2::from_shape((BLOCK, n), &window).expect("sized above");
                 matmul_into(moments.view_mut(), window, monomials.view());
                 for (i, mut out) in out.outer_iter_mut().enumerate() {
                     let moments = std::array::from_fn(|m| moments[[i, m]].into());
-                    let centre = points.get(first + i).0.map(f64::from);
+                    let centre = centres.get(first + i).0.map(f64::from);
                     let values = invariants(moments, centre, radius.into());
                     out.iter_mut()
                         .zip(values)
@@ -63,8 +68,8 @@ impl LocalMoments {
     }
 }
 
-fn monomials(points: &OrientedPoints, weights: ArrayView1<f32>) -> Array2<f32> {
-    let rows = weights.iter().enumerate().map(|(i, weight)| {
+fn monomials(points: &OrientedPoints) -> Array2<f32> {
+    let rows = points.areas.iter().enumerate().map(|(i, weight)| {
         let ([x, y, z], [u, v, w]) = points.get(i);
         #[rustfmt::skip]
         let row: [f32; MONOMIALS] = [
@@ -78,8 +83,12 @@ fn monomials(points: &OrientedPoints, weights: ArrayView1<f32>) -> Array2<f32> {
     rows.collect::<Vec<_>>().into()
 }
 
-fn gaussian_window(points: &OrientedPoints, centre: usize, radius: f32, window: &mut [f32]) {
-    let ([cx, cy, cz], _) = points.get(centre);
+fn gaussian_window(
+    points: &OrientedPoints,
+    [cx, cy, cz]: [f32; 3],
+    radius: f32,
+    window: &mut [f32],
+) {
     let [xs, ys, zs] = &points.positions;
     let rate = -0.5 / (radius * radius);
     vectorized(

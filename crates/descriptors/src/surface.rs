@@ -1,21 +1,24 @@
 use std::sync::OnceLock;
 
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_mesh_io::TriMesh;
 use isoshape_spectral::{Discretization, Eigensolver, Laplacian, Spectrum};
 
 use crate::Error;
 use crate::landmarks::Landmarks;
+use crate::points::Points;
 
 /// Zero modes beyond this many are not made up for: the n x k array would grow without bound.
 const MOST_EXTRA_PAIRS: usize = 500;
 
-/// A mesh with what its descriptors share: its spectrum, and geodesics once one asks for them.
+/// A mesh with what its descriptors share: its spectrum, and geodesics and normals once one
+/// asks for them.
 #[derive(Debug)]
 pub struct Surface {
     mesh: TriMesh,
     laplacian: Laplacian,
     spectrum: Spectrum,
     landmarks: OnceLock<Landmarks>,
+    points: OnceLock<Points>,
 }
 
 impl Surface {
@@ -30,6 +33,7 @@ impl Surface {
             laplacian,
             spectrum,
             landmarks: OnceLock::new(),
+            points: OnceLock::new(),
         })
     }
 
@@ -50,40 +54,21 @@ impl Surface {
     }
 
     pub(crate) fn landmarks(&self) -> Result<&Landmarks, Error> {
-        if let Some(landmarks) = self.landmarks.get() {
-            return Ok(landmarks);
-        }
-        let landmarks = Landmarks::new(&self.mesh, &self.laplacian, &self.spectrum)?;
-        Ok(self.landmarks.get_or_init(|| landmarks))
+        once(&self.landmarks, || {
+            Landmarks::new(&self.mesh, &self.laplacian, &self.spectrum)
+        })
     }
 
-    /// Positions and outward normals at unit area, about the centroid, one array per axis.
-    pub(crate) fn oriented_points(&self) -> OrientedPoints {
-        let (masses, area) = (self.spectrum.masses(), self.spectrum.area());
-        let vertices = self.mesh.vertices();
-        let weighted = vertices
-            .iter()
-            .zip(masses)
-            .map(|(&p, m)| vec3::scale(p, m / area));
-        let centre = weighted.fold([0.0; 3], vec3::add);
-        let normals = isoshape_mesh_ops::vertex_normals(&isoshape_mesh_ops::orient(&self.mesh));
-        let unit = |p: &[f64; 3], axis: usize| ((p[axis] - centre[axis]) / area.sqrt()) as f32;
-        OrientedPoints {
-            positions: [0, 1, 2].map(|axis| vertices.iter().map(|p| unit(p, axis)).collect()),
-            normals: [0, 1, 2].map(|axis| normals.iter().map(|n| n[axis] as f32).collect()),
-        }
+    pub(crate) fn points(&self) -> Result<&Points, Error> {
+        once(&self.points, || Points::new(&self.mesh))
     }
 }
 
-pub(crate) struct OrientedPoints {
-    pub positions: [Vec<f32>; 3],
-    pub normals: [Vec<f32>; 3],
-}
-
-impl OrientedPoints {
-    #[inline(always)]
-    pub fn get(&self, i: usize) -> ([f32; 3], [f32; 3]) {
-        let ([x, y, z], [u, v, w]) = (&self.positions, &self.normals);
-        ([x[i], y[i], z[i]], [u[i], v[i], w[i]])
+/// Never blocks: a thread that waited here could be holding the rayon task that it waits for.
+fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
     }
+    let value = make()?;
+    Ok(cell.get_or_init(|| value))
 }

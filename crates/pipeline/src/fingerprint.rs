@@ -1,13 +1,20 @@
-use isoshape_descriptors::{ShapeDna, Surface, Values};
-use isoshape_mesh_io::TriMesh;
+use isoshape_descriptors::{Mft, ShapeDna, Surface, Values};
+use isoshape_mesh_io::{TriMesh, vec3};
 use isoshape_mesh_ops::Size;
-use isoshape_numerics::Metric;
+use isoshape_numerics::{Metric, linalg::symmetric_eigenvalues};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Recipe};
 
+/// The last values tell the pose. They are scaled to count for nothing in a distance.
+const POSTURE_VALUES: usize = 6;
+const POSTURE_SCALE: f32 = 0.01;
+/// Remeshing moves the posture by less than this, and another pose by more.
+const SAME_POSTURE: f32 = 0.012;
+
 /// A short vector that needs no fitting, so that distances between fingerprints mean the same in
-/// every collection.
+/// every collection: logarithmic ShapeDNA, the modal function transform, and a trace of the pose.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint(Vec<f32>);
 
@@ -15,8 +22,11 @@ pub struct Fingerprint(Vec<f32>);
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
-    /// The distance between their fingerprints, whatever their sizes.
+    /// The distance between their fingerprints, whatever their sizes. It is typically below 0.02
+    /// for one shape remeshed, 0.05 for another pose, and 0.7 for another object.
     pub distance: f32,
+    /// Whether they are one object in one pose, though perhaps mirrored, rescaled or remeshed.
+    pub duplicate: bool,
     /// How many times longer the second is than the first: the root of the ratio of their areas.
     pub scale_ratio: f64,
     /// Their sizes, in their own units.
@@ -24,16 +34,32 @@ pub struct Comparison {
 }
 
 impl Fingerprint {
+    /// Duplicates are at most this far apart.
+    pub const SAME_OBJECT: f32 = 0.05;
+
     pub(crate) const EIGENPAIRS: usize = 50;
 
     pub(crate) fn new(surface: &Surface) -> Result<Self, isoshape_descriptors::Error> {
+        let count = Self::EIGENPAIRS - 1;
         let dna = ShapeDna {
-            count: Self::EIGENPAIRS - 1,
+            count,
             values: Values::Logarithmic,
             ..Default::default()
         };
-        let logs = dna.compute(surface.mesh(), surface.spectrum())?;
-        Ok(Self(logs.iter().map(|&x| x as f32 / 7.0).collect()))
+        let dna = dna.compute(surface.mesh(), surface.spectrum())?;
+        let mft = Mft {
+            eigenpairs: Self::EIGENPAIRS,
+            count: 22,
+            power: 0.25,
+        };
+        // The first part is then the root mean square of the eigenvalues' relative differences.
+        let mut values: Vec<f32> = dna
+            .iter()
+            .map(|x| (x / (count as f64).sqrt()) as f32)
+            .collect();
+        values.extend(mft.compute(surface.spectrum())? * 1.5);
+        values.extend(posture(surface.mesh())?.map(|x| x as f32 * POSTURE_SCALE));
+        Ok(Self(values))
     }
 
     /// Its values.
@@ -50,6 +76,51 @@ impl Fingerprint {
     pub fn distance(&self, other: &Self) -> f32 {
         Metric::Euclidean.distance(&self.0, &other.0)
     }
+
+    /// Whether both are of one object in one pose, though perhaps mirrored, rescaled or remeshed.
+    pub fn is_duplicate_of(&self, other: &Self) -> bool {
+        let first = self.0.len().saturating_sub(POSTURE_VALUES);
+        self.distance(other) <= Self::SAME_OBJECT
+            && Metric::Euclidean.distance(&self.0[first..], &other.0[first..])
+                <= SAME_POSTURE * POSTURE_SCALE
+    }
+}
+
+/// The spread along the principal axes, and the same with far parts weighted more, over the root
+/// mean square radius. No rigid motion, mirror or scale changes them.
+fn posture(mesh: &TriMesh) -> Result<[f64; POSTURE_VALUES], isoshape_numerics::Error> {
+    // Edge midpoints integrate a quadratic exactly, so coarse and fine meshes agree.
+    let areas: Vec<f64> = mesh.face_areas().collect();
+    let total = 3.0 * areas.iter().sum::<f64>();
+    let points = || {
+        areas.iter().enumerate().flat_map(|(face, area)| {
+            let [a, b, c] = mesh.corners(face);
+            [(a, b), (b, c), (c, a)].map(|(p, q)| (vec3::scale(vec3::add(p, q), 0.5), area / total))
+        })
+    };
+    let centre = points().fold([0.0; 3], |sum, (p, share)| {
+        vec3::add(sum, vec3::scale(p, share))
+    });
+    let mut moments = [[0.0; 9]; 2];
+    for (p, share) in points() {
+        let d = vec3::scale(vec3::sub(p, centre), total.sqrt().recip());
+        for (moment, weight) in moments.iter_mut().zip([share, share * vec3::dot(d, d)]) {
+            (0..9).for_each(|at| moment[at] += weight * d[at / 3] * d[at % 3]);
+        }
+    }
+    let square = moments[0][0] + moments[0][4] + moments[0][8];
+    let mut values = [0.0; POSTURE_VALUES];
+    for ((moment, unit), values) in moments
+        .iter()
+        .zip([square, square * square])
+        .zip(values.chunks_mut(3))
+    {
+        let matrix = Array2::from_shape_fn((3, 3), |(i, j)| moment[3 * i + j] / unit);
+        for (value, spread) in values.iter_mut().zip(symmetric_eigenvalues(matrix.view())?) {
+            *value = spread.max(0.0).sqrt();
+        }
+    }
+    Ok(values)
 }
 
 /// Compares two meshes, with nothing fitted.
@@ -66,6 +137,7 @@ pub fn compare(first: &TriMesh, second: &TriMesh) -> Result<Comparison, Error> {
     let (first, second) = (first?, second?);
     Ok(Comparison {
         distance: first.0.distance(&second.0),
+        duplicate: first.0.is_duplicate_of(&second.0),
         scale_ratio: (second.1.area / first.1.area).sqrt(),
         sizes: [first.1, second.1],
     })

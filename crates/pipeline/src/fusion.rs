@@ -1,7 +1,7 @@
 //! From one vector per view to one vector per shape.
 
 use isoshape_metric_learning::{
-    Convergence, Itml, LinearMap, Lmnn, MetricFit, Mfml, Pca, WithinClassWhitening,
+    Adaptive, Convergence, Itml, LinearMap, Lmnn, MetricFit, Mfml, Pca, WithinClassWhitening,
 };
 use isoshape_numerics::Labels;
 use ndarray::{Array2, ArrayView2, Axis};
@@ -22,6 +22,9 @@ pub enum Learning {
     /// Each view is scaled to unit variance, times its weight, and they are put side by side.
     #[default]
     Join,
+    /// Views are weighed by how well they agree, and the directions in which near neighbours
+    /// differ are shrunk. It needs no labels, and uses those that there are.
+    Adaptive(Adaptive),
     /// MfML, searching with each view's own metric.
     Mfml(Mfml),
     /// MfML, searching with the consensus metric as the paper does.
@@ -116,6 +119,8 @@ impl Fusion {
                 labels.name(at),
             )
         });
+        // Copies would be each other's only neighbours, and teach nothing.
+        order.dedup_by_key(|&mut at| (&shapes[at].views, labels.name(at)));
         order.truncate(MOST_SHAPES);
         let labels = labels.select(&order);
         let learns =
@@ -150,6 +155,7 @@ impl Fusion {
                 }
                 convergence = Some(fit.convergence);
             }
+            Learning::Adaptive(_) => {}
             _ => views
                 .iter_mut()
                 .zip(&recipe.views)
@@ -166,6 +172,13 @@ impl Fusion {
             Some(fit.map)
         };
         let joint = match &recipe.learning {
+            Learning::Adaptive(params) => {
+                let weighted = views
+                    .iter()
+                    .zip(&recipe.views)
+                    .map(|(chain, view)| (chain.rows.view(), view.weight));
+                Some(params.fit(&weighted.collect::<Vec<_>>(), &labels)?.map)
+            }
             Learning::Lmnn(params) if learns => reported(params.fit(joined.view(), &labels)?),
             Learning::Itml(params) if learns => reported(params.fit(joined.view(), &labels)?),
             Learning::Whitening(params) if learns => Some(params.fit(joined.view(), &labels)?),

@@ -1,5 +1,5 @@
 use isoshape_mesh_io::TriMesh;
-use isoshape_mesh_ops::{Size, drop_specks, repair, resample};
+use isoshape_mesh_ops::{Size, close_holes, drop_specks, repair, resample};
 use isoshape_spectral::Discretization;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,8 @@ use crate::Error;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Preparation {
-    /// Simplifies or refines every mesh to this many vertices. Without it, meshes stay as given.
+    /// Closes small holes, and simplifies or refines every mesh to this many vertices. Without it,
+    /// meshes stay as given.
     pub vertices: Option<usize>,
     /// The Laplacian.
     pub laplacian: Discretization,
@@ -45,7 +46,7 @@ impl Preparation {
             specks,
         };
         match self.vertices {
-            Some(budget) => Ok((resample(&clean, budget)?, facts)),
+            Some(budget) => Ok((resample(&close_holes(&clean).0, budget)?, facts)),
             None => Ok((clean, facts)),
         }
     }

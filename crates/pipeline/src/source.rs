@@ -67,6 +67,7 @@ sources! {
     "shape-dna" => ShapeDna,
     "sihks" => SiHks,
     "thickness" => Thickness,
+    "thickness-profile" => ThicknessProfile,
     "wks" => Wks,
 }
 
