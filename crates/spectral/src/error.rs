@@ -29,6 +29,9 @@ pub enum Error {
     },
 }
 
+/// The size of the largest array of eigenvectors or distances: 8 GB.
+pub(crate) const MOST_VALUES: usize = 1_000_000_000;
+
 /// Returns [`Error::BadInput`] with a formatted message unless the condition holds.
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {

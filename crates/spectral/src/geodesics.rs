@@ -1,6 +1,6 @@
 use isoshape_mesh_io::vec3;
 use isoshape_numerics::simd::vectorized;
-use ndarray::{Array2, ArrayViewMut2, Axis};
+use ndarray::Array2;
 
 use crate::bridges::{self, Bridge};
 use crate::element::Element;
@@ -104,15 +104,13 @@ impl HeatGeodesics {
     pub fn distances(&self, sources: &[usize]) -> Result<Array2<f64>, Error> {
         let n = self.rows.len();
         check_sources(sources, n)?;
-        let mut distances = Array2::zeros((sources.len(), n));
-        let batches = sources
-            .chunks(LANES)
-            .zip(distances.axis_chunks_iter_mut(Axis(0), LANES));
+        let mut distances = vec![0.0; sources.len() * n];
+        let batches = sources.chunks(LANES).zip(distances.chunks_mut(LANES * n));
         Threads::for_rows(n).map(batches, |(sources, out)| self.batch(sources, out));
-        Ok(distances)
+        Ok(Array2::from_shape_vec((sources.len(), n), distances).expect("sized above"))
     }
 
-    fn batch(&self, sources: &[usize], mut out: ArrayViewMut2<f64>) {
+    fn batch(&self, sources: &[usize], out: &mut [f64]) {
         // Pieces do not interact, so one solve serves the way into each of them.
         let routes: Vec<_> = sources
             .iter()
@@ -133,25 +131,39 @@ impl HeatGeodesics {
         self.poisson
             .solve(&self.pattern, Lanes::as_quads(&mut field));
 
-        // For each piece, the row where the route enters it and the distance up to there.
-        let mut entries = vec![(0, 0.0); self.bridges.len()];
-        for (lane, (route, mut out)) in routes.iter().zip(out.outer_iter_mut()).enumerate() {
-            let distance = |entries: &[(usize, f64)], row: usize| {
-                let (entry, before) = entries[self.piece_of[row] as usize];
-                let straight = vec3::norm(vec3::sub(self.positions[row], self.positions[entry]));
-                before + straight.max(field[row].0[lane] - field[entry].0[lane])
-            };
-            for (number, bridge) in route.iter().enumerate() {
-                let before = if number == 0 {
+        let mut entries = vec![Entry::default(); self.bridges.len()];
+        for (lane, route) in routes.iter().enumerate() {
+            for bridge in route {
+                let (from, to) = (bridge.from as usize, bridge.to as usize);
+                let start = &entries[self.piece_of[from] as usize];
+                let up_to = start.distance(self.positions[from], field[from]).0[lane];
+                let entry = &mut entries[self.piece_of[to] as usize];
+                entry.before.0[lane] = if from == to {
                     0.0
                 } else {
-                    distance(&entries, bridge.from as usize)
+                    up_to + bridge.length
                 };
-                let to = bridge.to as usize;
-                entries[self.piece_of[to] as usize] = (to, before + bridge.length);
+                entry.field.0[lane] = field[to].0[lane];
+                (0..3).for_each(|axis| entry.position[axis].0[lane] = self.positions[to][axis]);
             }
+        }
+        vectorized(
+            #[inline(always)]
+            || {
+                for ((field, &piece), &position) in
+                    field.iter_mut().zip(&self.piece_of).zip(&self.positions)
+                {
+                    *field = entries[piece as usize].distance(position, *field);
+                }
+            },
+        );
+        for (lane, out) in out
+            .chunks_exact_mut(self.rows.len())
+            .take(LANES)
+            .enumerate()
+        {
             for (out, &row) in out.iter_mut().zip(&self.rows) {
-                *out = self.unit * distance(&entries, row as usize);
+                *out = self.unit * field[row as usize].0[lane];
             }
         }
     }
@@ -170,6 +182,29 @@ impl HeatGeodesics {
             next += 1;
         }
         route
+    }
+}
+
+/// Where the route of each source enters a piece.
+#[derive(Clone, Default)]
+struct Entry {
+    position: [Lanes; 3],
+    /// The solution of the Poisson problem there.
+    field: Lanes,
+    /// The distance from the source to there.
+    before: Lanes,
+}
+
+impl Entry {
+    /// From each source to the vertex of this piece that has `position` and `field`.
+    #[inline(always)]
+    fn distance(&self, position: [f64; 3], field: Lanes) -> Lanes {
+        let mut square = Lanes::ZERO;
+        for (&from, to) in self.position.iter().zip(position) {
+            let step = Lanes::splat(to) - from;
+            square = square + step * step;
+        }
+        self.before + square.map(f64::sqrt).zip(field - self.field, f64::max)
     }
 }
 
@@ -211,8 +246,10 @@ fn divergence(elements: &[Element], heat: &[Lanes], field: &mut [Lanes]) {
         let [a, b, c] = element.corners;
         let (a, b, c, [p, q, r]) = (a as usize, b as usize, c as usize, element.weights);
         let (ab, bc) = (heat[b] - heat[a], heat[c] - heat[b]);
-        // The heat spans the whole range of f64, so it is scaled before it is squared.
-        let scale = ab.zip(bc, |x, y| 1.0 / (x.abs() + y.abs() + f64::MIN_POSITIVE));
+        // The heat spans the whole range of f64, so it is brought near 1 before it is squared.
+        // Negating the bits of a float gives its reciprocal within an eighth.
+        let rough = |x: f64| f64::from_bits(0x7fde_0000_0000_0000_u64.wrapping_sub(x.to_bits()));
+        let scale = ab.zip(bc, |x, y| rough(x.abs() + y.abs()));
         let (ab, bc) = (ab * scale, bc * scale);
         let ac = ab + bc;
         let flux = [
@@ -221,7 +258,8 @@ fn divergence(elements: &[Element], heat: &[Lanes], field: &mut [Lanes]) {
             Lanes::splat(r) * ac,
         ];
         let energy = flux[0] * ab + flux[1] * bc + flux[2] * ac;
-        let length = energy.map(|energy| (element.area / (energy.abs() + 1e-100)).sqrt());
+        let root = energy.map(|energy| f64::from(1.0 / (energy.abs() as f32 + 1e-30).sqrt()));
+        let length = root * Lanes::splat(element.area.sqrt());
         field[a] = field[a] + (flux[0] + flux[2]) * length;
         field[b] = field[b] + (flux[1] - flux[0]) * length;
         field[c] = field[c] - (flux[1] + flux[2]) * length;

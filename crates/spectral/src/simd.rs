@@ -21,6 +21,10 @@ pub(crate) trait Isa: Copy {
     fn fma_quad(self, a: Quad, b: Quad, c: Quad) -> Quad;
     fn fma_oct(self, a: Oct, b: Oct, c: Oct) -> Oct;
 
+    /// Hints that `place` will soon be read; it need not be valid.
+    #[inline(always)]
+    fn prefetch<T>(self, _place: *const T) {}
+
     /// a b + c
     #[inline(always)]
     fn fma<P: Pack>(self, a: P, b: P, c: P) -> P {
@@ -53,6 +57,12 @@ impl Isa for Portable {
 
 #[cfg(target_arch = "x86_64")]
 impl Isa for pulp::x86::V3 {
+    #[inline(always)]
+    fn prefetch<T>(self, place: *const T) {
+        self.sse
+            ._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(place.cast());
+    }
+
     #[inline(always)]
     fn fma_quad(self, a: Quad, b: Quad, c: Quad) -> Quad {
         use pulp::cast;

@@ -3,7 +3,7 @@ use isoshape_numerics::linalg::matmul;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::error::require;
+use crate::error::{MOST_VALUES, require};
 use crate::sparse::Symmetric;
 use crate::{Discretization, Eigensolver, Error, Laplacian};
 
@@ -211,6 +211,11 @@ fn check_time(time: f64) -> Result<(), Error> {
 }
 
 pub(crate) fn check_sources(sources: &[usize], n: usize) -> Result<(), Error> {
+    require!(
+        n.saturating_mul(sources.len()) <= MOST_VALUES,
+        "{} sources on {n} vertices are past the limit of {MOST_VALUES} distances; ask for fewer at a time",
+        sources.len()
+    );
     for &source in sources {
         require!(
             source < n,

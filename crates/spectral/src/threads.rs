@@ -42,6 +42,15 @@ impl Threads {
         }
     }
 
+    /// Appends `items`. Fresh pages are slow to touch, so that is shared too.
+    pub fn extend<T: Copy + Send + Sync>(self, list: &mut Vec<T>, items: &[T]) {
+        if self.has_spare() {
+            list.par_extend(items.par_iter().with_min_len(TASK_ROWS / 4).copied());
+        } else {
+            list.extend_from_slice(items);
+        }
+    }
+
     /// Runs `job` where its tasks start fastest: from outside, each batch would wake the pool anew.
     pub fn enter<R: Send>(self, job: impl FnOnce() -> R + Send) -> R {
         match self {

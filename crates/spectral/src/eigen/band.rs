@@ -155,8 +155,8 @@ impl Band {
         for _ in 0..f64::MANTISSA_DIGITS + 20 {
             let is_open = |&i: &usize| {
                 let Bracket { low, high } = brackets[i];
-                let crowded = high.1 - low.1 > 1
-                    || high.0 - low.0 > gap(&brackets, i).min(low.0.abs()) / 16.0;
+                let crowded =
+                    high.1 - low.1 > 1 || high.0 - low.0 > gap(&brackets, i).min(low.0.abs()) / 8.0;
                 crowded && high.0 - low.0 > RESOLUTION / 8.0 * low.0.abs()
             };
             let open: Vec<usize> = (0..brackets.len()).filter(is_open).collect();

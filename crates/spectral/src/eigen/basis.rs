@@ -9,9 +9,10 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use super::Failure;
-use super::block::{Block, Square, Tile, divide, dots, from_rows, product, subtract, to_rows};
+use super::block::{Square, Tile, divide, dots, from_rows, product, subtract, to_rows};
 use super::meter::Stage;
 use super::piece::Piece;
+use super::verify::pad_columns;
 use crate::simd::{Pack, Quad};
 use crate::threads::TASK_ROWS;
 
@@ -33,41 +34,61 @@ pub(super) struct Step {
 
 pub(super) struct Basis<'a, P> {
     piece: &'a Piece,
-    /// First the locked vectors, padded with zero columns, then the Krylov blocks.
-    blocks: Vec<Block<P>>,
+    /// Block after block: first the locked vectors, padded with zero columns, then the Krylov ones.
+    tiles: Vec<Tile<P>>,
     locked: usize,
+    /// The block under construction.
+    next: Vec<Tile<P>>,
 }
 
 impl<'a, P: Pack> Basis<'a, P> {
     /// An empty basis that stays orthogonal to the orthonormal columns of `locked`.
-    pub fn new(piece: &'a Piece, locked: ArrayView2<f64>) -> Self {
-        let block = |columns: ArrayView2<f64>| {
+    pub fn new(piece: &'a Piece, locked: ArrayView2<f64>, expected_blocks: usize) -> Self {
+        /// Reserved pages cost nothing until they are touched. After one allocation of this size,
+        /// glibc keeps the solver's memory from one mesh to the next, which saves the page faults.
+        const LEAST_BYTES: usize = 24 << 20;
+        let next = vec![[P::zeroed(); 4]; piece.pattern.padded_rows() / P::LANES];
+        let count = locked.ncols().div_ceil(4);
+        let capacity =
+            ((count + expected_blocks) * next.len()).max(LEAST_BYTES / size_of::<Tile<P>>());
+        let mut basis = Self {
+            piece,
+            tiles: Vec::with_capacity(capacity),
+            locked: count,
+            next,
+        };
+        for columns in locked.axis_chunks_iter(Axis(1), 4) {
             let mut rows = vec![[Quad::ZERO]; piece.pattern.padded_rows()];
             columns
                 .indexed_iter()
                 .for_each(|((row, c), &x)| rows[row][0].0[c] = x);
-            from_rows(piece.threads, 1.0, &rows)
-        };
-        let blocks: Vec<_> = locked.axis_chunks_iter(Axis(1), 4).map(block).collect();
-        Self {
-            piece,
-            locked: blocks.len(),
-            blocks,
+            from_rows(piece.threads, 1.0, &rows, &mut basis.next);
+            piece.threads.extend(&mut basis.tiles, &basis.next);
         }
+        basis
+    }
+
+    fn blocks(&self) -> usize {
+        self.tiles.len() / (self.piece.pattern.padded_rows() / P::LANES)
+    }
+
+    fn block(&self, number: usize) -> &[Tile<P>] {
+        let tiles = self.piece.pattern.padded_rows() / P::LANES;
+        &self.tiles[number * tiles..][..tiles]
     }
 
     /// Writes B times the newest block into `rows`.
     pub fn weigh_last(&self, rows: &mut [[Quad; 1]]) {
         to_rows(
             self.piece.threads,
-            &self.weigh(&self.blocks[self.blocks.len() - 1]),
+            &self.weigh(self.block(self.blocks() - 1)),
             rows,
         );
     }
 
     /// Forgets the newest block.
     pub fn pop(&mut self) {
-        self.blocks.pop();
+        self.tiles.truncate(self.tiles.len() - self.next.len());
     }
 
     fn weigh<'w>(&self, w: &'w [Tile<P>]) -> Cow<'w, [Tile<P>]> {
@@ -82,15 +103,14 @@ impl<'a, P: Pack> Basis<'a, P> {
                 sum.0 = from_fn(|c| sum.0[c] + value * rows[j][0].0[c]);
             }
         }
-        Cow::Owned(from_rows(self.piece.threads, 1.0, &weighed))
+        let mut block = w.to_vec();
+        from_rows(self.piece.threads, 1.0, &weighed, &mut block);
+        Cow::Owned(block)
     }
 
     /// Removes from `w` its components along the chosen blocks, and returns them.
     fn project(&self, chosen: &[usize], w: &mut [Tile<P>]) -> Vec<Square> {
-        let blocks: Vec<_> = chosen
-            .iter()
-            .map(|&block| &self.blocks[block][..])
-            .collect();
+        let blocks: Vec<_> = chosen.iter().map(|&block| self.block(block)).collect();
         let packs = 2 * 4 * w.len() * blocks.len();
         self.piece
             .meter
@@ -100,16 +120,36 @@ impl<'a, P: Pack> Basis<'a, P> {
         components
     }
 
-    /// Orthonormalises `w` by Gram-Schmidt and Cholesky QR, repeated while they cancel digits.
+    /// Appends what is new in `scale` times the `rows`.
     pub fn append(
         &mut self,
-        mut w: Block<P>,
+        scale: f64,
+        rows: &[[Quad; 1]],
+        reach: Reach,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Step, Failure> {
+        let mut next = std::mem::take(&mut self.next);
+        from_rows(self.piece.threads, scale, rows, &mut next);
+        let step = self.orthonormalize(&mut next, reach, rng);
+        if self.tiles.spare_capacity_mut().len() < next.len() {
+            // Doubling would overshoot by gigabytes on a large mesh.
+            self.tiles.reserve_exact(self.tiles.len() / 4 + next.len());
+        }
+        self.piece.threads.extend(&mut self.tiles, &next);
+        self.next = next;
+        step
+    }
+
+    /// Gram-Schmidt and Cholesky QR, repeated while they cancel digits.
+    fn orthonormalize(
+        &self,
+        w: &mut [Tile<P>],
         reach: Reach,
         rng: &mut ChaCha8Rng,
     ) -> Result<Step, Failure> {
         /// Each pass recovers half the digits, so even pure rounding noise needs only three.
         const MOST_PASSES: usize = 8;
-        let (count, threads) = (self.blocks.len(), self.piece.threads);
+        let (count, threads) = (self.blocks(), self.piece.threads);
         let local = count.saturating_sub(2).max(self.locked);
         let early = local.min(self.locked + (count - self.locked).div_ceil(5));
         let mut step = Step {
@@ -117,7 +157,7 @@ impl<'a, P: Pack> Basis<'a, P> {
             upper: from_fn(|i| from_fn(|j| f64::from(i == j))),
             drift: 0.0,
         };
-        if let Some(along) = self.project(&Vec::from_iter(local..count), &mut w).last() {
+        if let Some(along) = self.project(&Vec::from_iter(local..count), w).last() {
             step.along = *along;
         }
         let mut chosen: Vec<usize> = match reach {
@@ -125,8 +165,8 @@ impl<'a, P: Pack> Basis<'a, P> {
             Reach::All => (0..count).collect(),
         };
         for _ in 0..MOST_PASSES {
-            let components = self.project(&chosen, &mut w);
-            let gram = dots(threads, &[&w], &self.weigh(&w))[0];
+            let components = self.project(&chosen, w);
+            let gram = dots(threads, &[w], &self.weigh(w))[0];
             let mut before: [f64; 4] = from_fn(|j| gram[j][j]);
             for (&block, square) in chosen.iter().zip(&components) {
                 for row in square {
@@ -155,14 +195,13 @@ impl<'a, P: Pack> Basis<'a, P> {
                 }
             } else {
                 let upper = cholesky(&gram, P::EPSILON);
-                divide(threads, &upper, &mut w);
+                divide(threads, &upper, w);
                 step.upper = product(&upper, &step.upper);
                 kept = (0..4)
                     .map(|j| upper[j][j].powi(2) / before[j])
                     .fold(1.0, f64::min);
             }
             if kept > 0.2 {
-                self.blocks.push(w);
                 return Ok(step);
             }
             // Cholesky QR loses twice as many digits as the projection does.
@@ -171,14 +210,17 @@ impl<'a, P: Pack> Basis<'a, P> {
         Err("the basis lost its rank")
     }
 
-    /// The n x c combinations of the first m Krylov vectors that the rows of `weights` (c x m) give.
+    /// The combinations of the first m Krylov vectors that the rows of `weights` (c x m) give, as
+    /// columns, padded as the checks take them.
     pub fn combine(self, weights: ArrayView2<f64>) -> Array2<P::Scalar> {
         const ROWS: usize = 128;
         // Converged pairs have weights that fall without end; subnormal ones would be slow.
         let flush = |x: f64| P::narrow(if x.abs() < 1e-20 { 0.0 } else { x });
-        let (columns, depth) = weights.dim();
-        let weights = Array2::from_shape_fn((depth, columns), |(i, c)| flush(weights[[c, i]]));
-        let blocks = &self.blocks[self.locked..][..depth / 4];
+        let weights = pad_columns(weights.t()).mapv(flush);
+        let (depth, columns) = weights.dim();
+        let blocks: Vec<_> = (0..depth / 4)
+            .map(|block| self.block(self.locked + block))
+            .collect();
         let packs = self.piece.len() / P::LANES;
         self.piece.meter.count(
             Stage::Vectors,

@@ -2,15 +2,11 @@
 
 use std::array::from_fn;
 
-use bytemuck::Zeroable;
-
 use crate::simd::{Isa, Pack, Quad, dispatch};
 use crate::threads::{TASK_ROWS, Threads};
 
-/// `P::LANES` consecutive rows of each of four vectors.
+/// `P::LANES` consecutive rows of each of four vectors. A block has an even number of tiles.
 pub(super) type Tile<P> = [P; 4];
-/// Four vectors with an even number of tiles.
-pub(super) type Block<P> = Vec<Tile<P>>;
 pub(super) type Square = [[f64; 4]; 4];
 
 /// 8 KiB: this much of one block stays in the first cache while the basis streams past.
@@ -40,12 +36,18 @@ fn dots_task<P: Pack>(
     let one = P::splat(P::narrow(1.0));
     let mut totals = vec![[[P::zeroed(); 4]; 4]; blocks.len()];
     for (run, w) in w.chunks(RUN).enumerate() {
-        for (block, totals) in blocks.iter().zip(&mut totals) {
-            let block = &block[first + run * RUN..][..w.len()];
+        for (number, totals) in totals.iter_mut().enumerate() {
+            let block = &blocks[number][first + run * RUN..][..w.len()];
+            // The processor cannot foresee the jump to the next block.
+            let next = match blocks.get(number + 1) {
+                Some(next) => next.as_ptr().wrapping_add(first + run * RUN),
+                None => blocks[0].as_ptr().wrapping_add(first + (run + 1) * RUN),
+            };
             // Sixteen sums would leave no register for the operands.
             for half in [0, 2] {
                 let mut sums = [[P::zeroed(); 4]; 2];
-                for (v, w) in block.iter().zip(w) {
+                for (t, (v, w)) in block.iter().zip(w).enumerate() {
+                    isa.prefetch(next.cast::<P>().wrapping_add(4 * t + half));
                     for i in 0..2 {
                         for j in 0..4 {
                             sums[i][j] = isa.fma(v[half + i], w[j], sums[i][j]);
@@ -154,9 +156,13 @@ pub(super) fn to_rows<P: Pack>(threads: Threads, block: &[Tile<P>], rows: &mut [
     });
 }
 
-/// The block that has `scale` times these rows.
-pub(super) fn from_rows<P: Pack>(threads: Threads, scale: f64, rows: &[[Quad; 1]]) -> Block<P> {
-    let mut block = vec![Tile::<P>::zeroed(); rows.len() / P::LANES];
+/// Writes `scale` times the `rows` into `block`.
+pub(super) fn from_rows<P: Pack>(
+    threads: Threads,
+    scale: f64,
+    rows: &[[Quad; 1]],
+    block: &mut [Tile<P>],
+) {
     let tasks = block
         .chunks_mut(TASK_ROWS / P::LANES)
         .zip(rows.chunks(TASK_ROWS));
@@ -171,5 +177,4 @@ pub(super) fn from_rows<P: Pack>(threads: Threads, scale: f64, rows: &[[Quad; 1]
             }
         )
     });
-    block
 }

@@ -1,20 +1,22 @@
 //! One run of shift-invert block Lanczos.
 
+use std::ops::Range;
+
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use super::Failure;
 use super::band::Band;
-use super::basis::{Basis, Reach};
-use super::block::{Square, from_rows};
+use super::basis::{Basis, Reach, Step};
+use super::block::Square;
 use super::cutoff::Job;
 use super::meter::Stage;
 use super::piece::Piece;
 use crate::factor::Factor;
 use crate::simd::{Pack, Quad};
 
-/// Approximate eigenvalues, ascending, and their vectors as the columns of a row-major array.
+/// Approximate eigenvalues, ascending, and their vectors as columns; zero columns may follow.
 pub(super) struct Pairs<T> {
     pub values: Vec<f64>,
     pub vectors: Array2<T>,
@@ -64,25 +66,8 @@ impl Run<'_> {
         /// The most that one step has been seen to gain, as a factor on the residual.
         const FASTEST_GAIN: f64 = 6.0;
         let Self { piece, job, .. } = *self;
-        let mut basis = Basis::<P>::new(piece, self.locked);
         let mut rows = vec![[Quad::ZERO]; piece.pattern.padded_rows()];
-        for [row] in &mut rows[..piece.len()] {
-            row.0 = rng.random::<[i16; 4]>().map(|x| f64::from(x) / 32768.0);
-        }
-        let image = |rows: &mut [[Quad; 1]]| {
-            piece.meter.time(Stage::Solves, || {
-                piece.solve(Stage::Solves, self.factor, rows)
-            });
-            piece.meter.time(Stage::Basis, || {
-                from_rows::<P>(piece.threads, job.ceiling, rows)
-            })
-        };
-        // The start is smoothed twice, so that no basis vector is spent on the highest frequencies.
-        basis.append(image(&mut rows), Reach::All, rng)?;
-        basis.weigh_last(&mut rows);
-        basis.pop();
-        basis.append(image(&mut rows), Reach::All, rng)?;
-
+        let mut basis = self.start::<P>(&mut rows, rng)?;
         let room = (piece.len() - self.locked.ncols()) / 4;
         let steps = (job.wanted + 40).min(room.saturating_sub(1));
         let (mut band, mut coupling) = (Band::default(), [[0.0; 4]; 4]);
@@ -91,10 +76,7 @@ impl Run<'_> {
             piece
                 .meter
                 .time(Stage::Basis, || basis.weigh_last(&mut rows));
-            let block = image(&mut rows);
-            let step = piece
-                .meter
-                .time(Stage::Basis, || basis.append(block, reach, rng))?;
+            let step = self.advance(&mut basis, &mut rows, reach, rng)?;
             band.push(&coupling, &step.along);
             coupling = step.upper;
             // After a clean block, the next inherits the errors of the one before without growth.
@@ -125,11 +107,14 @@ impl Run<'_> {
                     ..job
                 },
             };
-            // The highest pairs converge last, so the others are computed only once they have.
-            let edge = job.ceiling * (1.0 - (job.spare + 6) as f64 / (job.wanted + 6) as f64);
-            let mut ritz = self.ritz(&band, &coupling, edge, &goal)?;
-            if ritz.worst() <= 1.0 || number == steps {
-                ritz = self.ritz(&band, &coupling, self.bottom(), &goal)?;
+            // The highest and the lowest pairs converge last, so the others wait until they have.
+            let share = |pairs: usize| job.ceiling * pairs as f64 / (job.wanted + 6) as f64;
+            let top = job.ceiling - share(job.spare + 6);
+            let mut ritz = self.ritz(&band, &coupling, top..job.ceiling, &goal)?;
+            for end in [share(3), job.ceiling] {
+                if ritz.worst() <= 1.0 || number == steps {
+                    ritz = self.ritz(&band, &coupling, self.bottom()..end, &goal)?;
+                }
             }
             if ritz.worst() <= 1.0 || number == steps {
                 let good: Vec<_> = (0..ritz.values.len())
@@ -150,6 +135,40 @@ impl Run<'_> {
         Err("Lanczos reached no further eigenpair")
     }
 
+    /// A random block, smoothed twice so that no basis vector is spent on the highest frequencies.
+    fn start<P: Pack>(
+        &self,
+        rows: &mut [[Quad; 1]],
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Basis<'_, P>, Failure> {
+        let mut basis = Basis::new(self.piece, self.locked, self.job.wanted / 2 + 16);
+        for [row] in &mut rows[..self.piece.len()] {
+            row.0 = rng.random::<[i16; 4]>().map(|x| f64::from(x) / 32768.0);
+        }
+        self.advance(&mut basis, rows, Reach::All, rng)?;
+        basis.weigh_last(rows);
+        basis.pop();
+        self.advance(&mut basis, rows, Reach::All, rng)?;
+        Ok(basis)
+    }
+
+    /// Solves for `rows` and appends the result.
+    fn advance<P: Pack>(
+        &self,
+        basis: &mut Basis<P>,
+        rows: &mut [[Quad; 1]],
+        reach: Reach,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Step, Failure> {
+        let meter = &self.piece.meter;
+        meter.time(Stage::Solves, || {
+            self.piece.solve(Stage::Solves, self.factor, rows)
+        });
+        meter.time(Stage::Basis, || {
+            basis.append(self.job.ceiling, rows, reach, rng)
+        })
+    }
+
     /// 1/θ for the eigenvalue `value`.
     fn offset(&self, value: f64) -> f64 {
         (value - self.shift) / self.job.ceiling
@@ -160,16 +179,27 @@ impl Run<'_> {
         -1e-4 * self.job.ceiling
     }
 
-    fn ritz(&self, band: &Band, coupling: &Square, from: f64, goal: &Job) -> Result<Ritz, Failure> {
+    fn ritz(
+        &self,
+        band: &Band,
+        coupling: &Square,
+        range: Range<f64>,
+        goal: &Job,
+    ) -> Result<Ritz, Failure> {
         let (ceiling, accuracy) = (self.job.ceiling, (self.job.tolerance / 100.0).min(1e-9));
         let (offsets, weights) = self.piece.meter.time(Stage::Projected, || {
-            band.pairs(self.offset(from), self.offset(ceiling), accuracy)
+            band.pairs(self.offset(range.start), self.offset(range.end), accuracy)
         })?;
+        // One elimination and two solves for each vector, at the least.
+        self.piece
+            .meter
+            .count(Stage::Projected, 8 * weights.len(), 0);
         let values: Vec<f64> = offsets.iter().map(|u| self.shift + u * ceiling).collect();
+        let spare = if range.end < ceiling { 0 } else { goal.spare };
         let kept = values
             .len()
-            .checked_sub(goal.spare + 1)
-            .map_or(from, |i| values[i]);
+            .checked_sub(spare + 1)
+            .map_or(range.start, |i| values[i]);
         let excess = |i: usize| {
             // The relative residual is |coupling · last four weights| / |θ|.
             let last = weights.slice(s![i, -4..]);

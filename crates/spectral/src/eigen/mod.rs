@@ -14,7 +14,7 @@ mod verify;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::require;
+use crate::error::{MOST_VALUES, require};
 use crate::factor::Factor;
 use crate::threads::Threads;
 use crate::{Error, Laplacian, Spectrum};
@@ -27,8 +27,6 @@ use piece::{Piece, Units};
 type Failure = &'static str;
 
 const MOST_PAIRS: usize = 10_000;
-/// 8 GB of eigenvectors.
-const MOST_VALUES: usize = 1_000_000_000;
 
 /// Finds the lowest eigenpairs of a [`Laplacian`], and checks them.
 ///
@@ -90,6 +88,10 @@ impl Eigensolver {
         let wanted = k - output.zero_modes();
         if wanted > 0 {
             let (pieces, units) = meter.time(Stage::Ordering, || split(laplacian, meter))?;
+            let sizes = pieces
+                .iter()
+                .map(|piece| 16 * piece.stiffness.columns.len() + 4 * piece.pattern.entries());
+            meter.count(Stage::Ordering, 0, sizes.sum());
             let mut factors = vec![Factor::default(); pieces.len()];
             if laplacian.geometry.is_none() {
                 pieces

@@ -1,7 +1,7 @@
 //! Solves one piece: the fastest way first, and safer ones while a check fails.
 
 use isoshape_numerics::linalg::Real;
-use ndarray::{Array2, Axis, concatenate, s};
+use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -30,6 +30,8 @@ pub(super) struct Solution {
 
 /// An f32 basis leaves residuals near 1e-7.
 const LEAST_SINGLE_TOLERANCE: f64 = 1e-5;
+/// On fewer rows it saves little, and its rounding does not average out in inner products.
+const LEAST_SINGLE_ROWS: usize = 600;
 /// The dense solver is the last resort up to this size, where it takes seconds.
 const MOST_DENSE_ROWS: usize = 3000;
 
@@ -52,7 +54,8 @@ pub(super) fn solve(piece: &Piece, job: &Job, factor: &mut Factor) -> Result<Sol
         return solver.dense();
     }
     let shift = job.shift;
-    let fastest = if job.tolerance >= LEAST_SINGLE_TOLERANCE && job.cutoff == job.ceiling {
+    let loose = job.tolerance >= LEAST_SINGLE_TOLERANCE && job.cutoff == job.ceiling;
+    let fastest = if loose && piece.len() >= LEAST_SINGLE_ROWS {
         solver.krylov::<Oct>(shift, Reach::Ends, Vectors::Single)
     } else {
         solver.krylov::<Quad>(shift, Reach::Ends, Vectors::Double)
@@ -137,8 +140,7 @@ impl Solver<'_> {
             return self.accept(first, wrap);
         }
 
-        let join = |a: &Array2<f64>, b: &Array2<f64>| concatenate![Axis(1), *a, *b];
-        let mut locked = join(&piece.null, &first.vectors.mapv(Into::into));
+        let mut locked = lock(piece.null.view(), &first);
         let mut values = first.values;
         // Each run adds a pair or fails.
         while let Some(job) = self.missing(&values) {
@@ -153,8 +155,8 @@ impl Solver<'_> {
                 reach,
             };
             let more = run.pairs::<Quad>(&mut self.rng)?;
+            locked = lock(locked.view(), &more);
             values.extend(more.values);
-            locked = join(&locked, &more.vectors);
             if values.len() > 2 * self.job.wanted + 64 {
                 return Err("the eigenvalues disagree with the inertia count");
             }
@@ -221,6 +223,12 @@ impl Solver<'_> {
             .ok_or("a pivot is zero")?;
         Ok(shift)
     }
+}
+
+/// The columns of `locked`, and then the vectors of `pairs`.
+fn lock<T: Real>(locked: ArrayView2<f64>, pairs: &Pairs<T>) -> Array2<f64> {
+    let vectors = pairs.vectors.slice(s![.., ..pairs.values.len()]);
+    concatenate![Axis(1), locked, vectors.mapv(Into::into)]
 }
 
 fn below(values: &[f64], limit: f64) -> usize {

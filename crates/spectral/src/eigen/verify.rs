@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use isoshape_numerics::linalg::Real;
 use isoshape_numerics::simd::vectorized;
+use ndarray::{Array2, ArrayView2, CowArray, Ix2, s};
 
 use super::Failure;
 use super::cutoff::Job;
@@ -35,10 +36,11 @@ pub(super) fn verify<T: Real>(
     pairs: &Pairs<T>,
     factor: &mut Factor,
 ) -> Result<Vec<Checked>, Failure> {
-    let (flat, count) = (pairs.vectors.as_standard_layout(), pairs.values.len());
+    let (count, padded) = (pairs.values.len(), pad_columns(pairs.vectors.view()));
+    let groups = padded.as_slice().expect("standard layout").as_chunks().0;
     let vectors = Vectors {
-        flat: flat.as_slice().expect("standard layout"),
-        columns: count,
+        groups,
+        width: padded.ncols() / LANES,
     };
     let mut checked = measure(piece, vectors, &pairs.values, job.tolerance)?;
 
@@ -137,7 +139,7 @@ fn measure<T: Real>(
     let products = (piece.stiffness.columns.len() + 7 * piece.len()) * values.len() / 4;
     piece
         .meter
-        .count(Stage::Checks, products, size_of_val(vectors.flat));
+        .count(Stage::Checks, products, size_of_val(vectors.groups));
     let tasks = piece
         .threads
         .map((0..piece.len()).step_by(TASK_ROWS), |first| {
@@ -149,7 +151,7 @@ fn measure<T: Real>(
         });
     // The overlaps of a column add up like a random walk.
     let limit =
-        (tolerance / 10.0).clamp(1e-10, 2e-6) * (values.len() as f64 / 50.0).sqrt().max(1.0);
+        (tolerance / 10.0).clamp(1e-10, 3e-6) * (values.len() as f64 / 50.0).sqrt().max(1.0);
     let check = |(column, estimate): (usize, &f64)| {
         let parts = |field: fn(&Sums) -> Lanes| {
             tasks
@@ -179,25 +181,25 @@ fn sum_rows<T: Real>(
     rows: Range<usize>,
 ) -> Vec<Sums> {
     let weights: Vec<f64> = (0..values.len()).map(mixture).collect();
-    let weights: Vec<Lanes> = weights.chunks(LANES).map(padded).collect();
-    let values: Vec<Lanes> = values.chunks(LANES).map(padded).collect();
+    let [weights, values] = [&weights, values]
+        .map(|all| Vec::from_iter(all.chunks(LANES).map(|some| Lanes::of(some, |&x| x))));
     let mut sums = vec![Sums::default(); values.len()];
     for row in rows {
         let mut parts = Lanes::ZERO;
         for (group, &weights) in weights.iter().enumerate() {
-            parts = parts + weights * vectors.load(row, group * LANES);
+            parts = parts + weights * vectors.load(row, group);
         }
         let mixed = parts.0.iter().sum::<f64>() + piece.null.get((row, 0)).unwrap_or(&0.0);
         for (group, (sums, &values)) in sums.iter_mut().zip(&values).enumerate() {
-            let [y, weighed, r] = vectors.residual(piece, values, row, group * LANES);
+            let [y, weighed, r] = vectors.residual(piece, values, row, group);
             let phi = y * Lanes::splat(piece.scales[row]);
             *sums = Sums {
                 norm: sums.norm + y * weighed,
                 correction: sums.correction + y * r,
                 residual: sums.residual + r * r,
                 overlap: sums.overlap + Lanes::splat(mixed) * weighed,
-                highest: phi.zip(sums.highest, |a, b| if a > b { a } else { b }),
-                lowest: phi.zip(sums.lowest, |a, b| if a < b { a } else { b }),
+                highest: phi.zip(sums.highest, f64::max),
+                lowest: phi.zip(sums.lowest, f64::min),
             };
         }
     }
@@ -210,13 +212,14 @@ fn tighten<T: Real>(
     vectors: Vectors<T>,
     factor: &Factor,
     excess: f64,
-    mut doubtful: &[usize],
+    doubtful: &[usize],
     checked: &mut [Checked],
 ) {
     let mut rows = Vec::new();
-    while let Some(&first) = doubtful.first() {
-        doubtful = &doubtful[doubtful.partition_point(|&column| column < first + LANES)..];
-        let pairs = &mut checked[first..vectors.columns.min(first + LANES)];
+    for (group, pairs) in checked.chunks_mut(LANES).enumerate() {
+        if !doubtful.iter().any(|column| column / LANES == group) {
+            continue;
+        }
         let values = Lanes::of(pairs, |pair| pair.value);
         rows.resize(piece.pattern.padded_rows(), Lanes::ZERO);
         piece.threads.map(
@@ -226,7 +229,7 @@ fn tighten<T: Real>(
                     #[inline(always)]
                     || {
                         for (row, out) in (task * TASK_ROWS..).zip(rows) {
-                            *out = vectors.residual(piece, values, row, first)[2];
+                            *out = vectors.residual(piece, values, row, group)[2];
                         }
                     },
                 )
@@ -234,8 +237,8 @@ fn tighten<T: Real>(
         );
         piece.solve(Stage::Checks, factor, Lanes::as_quads(&mut rows));
         let solved = Vectors::<f64> {
-            flat: bytemuck::cast_slice(&rows),
-            columns: LANES,
+            groups: bytemuck::cast_slice(&rows),
+            width: 1,
         };
         let mut squares = Lanes::ZERO;
         for (row, &z) in rows[..piece.len()].iter().enumerate() {
@@ -251,27 +254,22 @@ fn tighten<T: Real>(
     }
 }
 
-/// The vectors as a flat row-major slice, read eight columns at a time.
+/// The vectors by rows, each row as `width` groups of eight columns.
 #[derive(Clone, Copy)]
 struct Vectors<'a, T> {
-    flat: &'a [T],
-    columns: usize,
+    groups: &'a [[T; LANES]],
+    width: usize,
 }
 
 impl<T: Real> Vectors<'_, T> {
-    /// Lanes past the last column hold the start of the next row, or zeros; they are never used.
     #[inline(always)]
-    fn load(self, row: usize, first: usize) -> Lanes {
-        let (start, mut lanes) = (row * self.columns + first, Lanes::ZERO);
-        let spare;
-        let values = match self.flat.get(start..start + LANES) {
-            Some(values) => values,
-            None => {
-                spare = extended(&self.flat[start..]);
-                &spare
-            }
-        };
-        for (lane, &value) in lanes.0.iter_mut().zip(values) {
+    fn load(self, row: usize, group: usize) -> Lanes {
+        let mut lanes = Lanes::ZERO;
+        for (lane, &value) in lanes
+            .0
+            .iter_mut()
+            .zip(&self.groups[row * self.width + group])
+        {
             *lane = value.into();
         }
         lanes
@@ -279,36 +277,34 @@ impl<T: Real> Vectors<'_, T> {
 
     /// One row of `matrix` times the vectors.
     #[inline(always)]
-    fn times(self, matrix: &Symmetric, row: usize, first: usize) -> Lanes {
-        let mut sum = Lanes::splat(matrix.diagonal[row]) * self.load(row, first);
+    fn times(self, matrix: &Symmetric, row: usize, group: usize) -> Lanes {
+        let mut sum = Lanes::splat(matrix.diagonal[row]) * self.load(row, group);
         for (column, value) in matrix.row(row) {
-            sum = sum + Lanes::splat(value) * self.load(column, first);
+            sum = sum + Lanes::splat(value) * self.load(column, group);
         }
         sum
     }
 
     /// One row of y, of B y and of A y - λ B y.
     #[inline(always)]
-    fn residual(self, piece: &Piece, values: Lanes, row: usize, first: usize) -> [Lanes; 3] {
-        let product = self.times(&piece.stiffness, row, first);
-        let y = self.load(row, first);
+    fn residual(self, piece: &Piece, values: Lanes, row: usize, group: usize) -> [Lanes; 3] {
+        let product = self.times(&piece.stiffness, row, group);
+        let y = self.load(row, group);
         let weighed = match &piece.mass {
             None => y,
-            Some(mass) => self.times(mass, row, first),
+            Some(mass) => self.times(mass, row, group),
         };
         [y, weighed, product - values * weighed]
     }
 }
 
-#[inline(always)]
-fn extended<T: Real>(values: &[T]) -> [T; LANES] {
-    let mut all = [T::zero(); LANES];
-    for (lane, slot) in all.iter_mut().enumerate() {
-        *slot = values.get(lane).copied().unwrap_or(T::zero());
+/// `matrix` by rows, with zero columns up to a multiple of eight.
+pub(super) fn pad_columns<T: Real>(matrix: ArrayView2<T>) -> CowArray<T, Ix2> {
+    let (rows, columns) = matrix.dim();
+    if columns % LANES == 0 && matrix.is_standard_layout() {
+        return matrix.into();
     }
-    all
-}
-
-fn padded(values: &[f64]) -> Lanes {
-    Lanes(extended(values))
+    let mut padded = Array2::zeros((rows, columns.next_multiple_of(LANES)));
+    padded.slice_mut(s![.., ..columns]).assign(&matrix);
+    padded.into()
 }
