@@ -14,8 +14,12 @@ fn stages(criterion: &mut Criterion) {
         let mesh = Creature::new(Species::Horse).pose(1).mesh(vertices);
         let mut group = criterion.benchmark_group(format!("spectral/{vertices}-vertices"));
         group.sampling_mode(SamplingMode::Flat);
-        group.bench_function("cotan", |b| b.iter(|| Laplacian::new(&mesh, Discretization::Cotan)));
-        group.bench_function("delaunay", |b| b.iter(|| Laplacian::new(&mesh, Discretization::Delaunay)));
+        group.bench_function("cotan", |b| {
+            b.iter(|| Laplacian::new(&mesh, Discretization::Cotan))
+        });
+        group.bench_function("delaunay", |b| {
+            b.iter(|| Laplacian::new(&mesh, Discretization::Delaunay))
+        });
 
         let with_mass = |mass| Laplacian::with_mass(&mesh, Discretization::Delaunay, mass).unwrap();
         let (lumped, consistent) = (with_mass(Mass::Lumped), with_mass(Mass::Consistent));
@@ -31,14 +35,23 @@ fn stages(criterion: &mut Criterion) {
         }
 
         let spectrum = solver.solve(&lumped, 100).unwrap();
-        let (coordinates, sources) = (Array2::from(mesh.vertices().to_vec()), Vec::from_iter(0..64));
-        group.bench_function("diffuse", |b| b.iter(|| spectrum.diffuse(coordinates.view(), 0.01)));
+        let (coordinates, sources) = (
+            Array2::from(mesh.vertices().to_vec()),
+            Vec::from_iter(0..64),
+        );
+        group.bench_function("diffuse", |b| {
+            b.iter(|| spectrum.diffuse(coordinates.view(), 0.01))
+        });
         group.bench_function("biharmonic-from-64", |b| {
             b.iter(|| spectrum.distances(SpectralDistance::Biharmonic, &sources))
         });
         let geodesics = HeatGeodesics::new(&lumped).unwrap();
-        group.bench_function("geodesics-set-up", |b| b.iter(|| HeatGeodesics::new(&lumped)));
-        group.bench_function("geodesics-from-64", |b| b.iter(|| geodesics.distances(&sources)));
+        group.bench_function("geodesics-set-up", |b| {
+            b.iter(|| HeatGeodesics::new(&lumped))
+        });
+        group.bench_function("geodesics-from-64", |b| {
+            b.iter(|| geodesics.distances(&sources))
+        });
         group.finish();
     }
 }

@@ -34,9 +34,13 @@ pub fn run(arguments: &[String]) -> Outcome {
             json!({ "seconds": seconds, "eigenvalues": values?, "peak": peak_bytes() })
         }
         ["batch", ref paths @ ..] => {
-            let meshes = paths.iter().map(mesh_io::read).collect::<Result<Vec<_>, _>>()?;
+            let meshes = paths
+                .iter()
+                .map(mesh_io::read)
+                .collect::<Result<Vec<_>, _>>()?;
             let solve = |mesh| isoshape::spectral::Spectrum::compute(mesh, 100).map(drop);
-            let (seconds, done) = best_of(3, || meshes.par_iter().with_max_len(1).try_for_each(solve));
+            let (seconds, done) =
+                best_of(3, || meshes.par_iter().with_max_len(1).try_for_each(solve));
             done?;
             json!({ "seconds": seconds })
         }
@@ -49,7 +53,8 @@ pub fn run(arguments: &[String]) -> Outcome {
         ["geodesics", path, sources] => {
             let (mesh, sources) = (mesh_io::read(path)?, Vec::from_iter(0..sources.parse()?));
             let (seconds, distances) = best_of(3, || {
-                HeatGeodesics::new(&Laplacian::new(&mesh, Discretization::Delaunay)?)?.distances(&sources)
+                HeatGeodesics::new(&Laplacian::new(&mesh, Discretization::Delaunay)?)?
+                    .distances(&sources)
             });
             json!({ "seconds": seconds, "first": distances?.row(0).to_vec() })
         }
@@ -66,14 +71,19 @@ fn phases(mesh: &TriMesh) -> Result<Value, Error> {
     let laplacian = laplacian?;
     let mut best = Eigensolver::default().profile(&laplacian, 100)?;
     for _ in 0..8 {
-        for (best, phase) in best.iter_mut().zip(Eigensolver::default().profile(&laplacian, 100)?) {
+        for (best, phase) in best
+            .iter_mut()
+            .zip(Eigensolver::default().profile(&laplacian, 100)?)
+        {
             best.seconds = best.seconds.min(phase.seconds);
         }
     }
     let entries = laplacian.stiffness().count() * (size_of::<f64>() + size_of::<u32>());
     let bytes = size_of_val(mesh.vertices()) + size_of_val(mesh.faces()) + entries;
     let assembly = json!({ "name": "assembly", "seconds": seconds, "products": 0, "bytes": bytes });
-    Ok(std::iter::once(assembly).chain(best.iter().map(|phase| json!(phase))).collect())
+    Ok(std::iter::once(assembly)
+        .chain(best.iter().map(|phase| json!(phase)))
+        .collect())
 }
 
 /// The most memory that this process has held, on Linux.

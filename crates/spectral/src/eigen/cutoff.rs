@@ -39,6 +39,11 @@ fn best_shift(floor: f64, ceiling: f64, wanted: usize) -> f64 {
 }
 
 impl Job {
+    /// Whether only some of the copies between the cutoff and the ceiling are wanted.
+    pub fn is_partial(&self) -> bool {
+        self.cutoff < self.ceiling
+    }
+
     /// The residual allowed to a pair with `value`, if `last` is the last that may be returned.
     ///
     /// A spare pair is only there to be counted. It needs just the accuracy that places its
@@ -102,7 +107,8 @@ pub(super) fn plan(
             missing -= copies;
             Job {
                 floor,
-                shift: best_shift(floor, ceiling.at, wanted),
+                // From some way off, copies look alike and need not be told apart.
+                shift: best_shift(floor.min(0.97 * ceiling.at), ceiling.at, wanted),
                 cutoff: cutoff.at,
                 below_cutoff,
                 ceiling: ceiling.at,

@@ -44,6 +44,12 @@ struct Ritz {
 }
 
 impl Ritz {
+    fn converged(&self) -> Vec<usize> {
+        (0..self.values.len())
+            .filter(|&i| self.excess[i] <= 1.0)
+            .collect()
+    }
+
     fn worst(&self) -> f64 {
         self.excess.iter().copied().fold(0.0, f64::max)
     }
@@ -85,7 +91,7 @@ impl Run<'_> {
 
             let ends = [job.cutoff, job.ceiling].map(|value| self.offset(value));
             let [below, count] = band.count(self.offset(self.bottom()), ends);
-            if count > job.wanted + 4 && job.cutoff == job.ceiling {
+            if count > job.wanted + 4 && !job.is_partial() {
                 return Err("the eigenvalues disagree with the inertia count");
             }
             if count > inside {
@@ -107,19 +113,14 @@ impl Run<'_> {
                     ..job
                 },
             };
-            // The highest and the lowest pairs converge last, so the others wait until they have.
-            let share = |pairs: usize| job.ceiling * pairs as f64 / (job.wanted + 6) as f64;
-            let top = job.ceiling - share(job.spare + 6);
-            let mut ritz = self.ritz(&band, &coupling, top..job.ceiling, &goal)?;
-            for end in [share(3), job.ceiling] {
-                if ritz.worst() <= 1.0 || number == steps {
-                    ritz = self.ritz(&band, &coupling, self.bottom()..end, &goal)?;
-                }
-            }
-            if ritz.worst() <= 1.0 || number == steps {
-                let good: Vec<_> = (0..ritz.values.len())
-                    .filter(|&i| ritz.excess[i] <= 1.0)
-                    .collect();
+            let ritz = match job.is_partial() || number == steps {
+                true => self.ritz(&band, &coupling, self.bottom()..job.ceiling, &goal)?,
+                false => self.ritz_by_ends(&band, &coupling, &goal)?,
+            };
+            let good = ritz.converged();
+            let enough = good.len() >= job.wanted
+                && good.partition_point(|&i| ritz.values[i] < job.cutoff) >= job.below_cutoff;
+            if ritz.worst() <= 1.0 || (enough && job.is_partial()) || number == steps {
                 if good.is_empty() {
                     break;
                 }
@@ -179,6 +180,20 @@ impl Run<'_> {
         -1e-4 * self.job.ceiling
     }
 
+    /// All pairs, or only those at one end of the range if they have not converged. The ends
+    /// converge last, so most checks stop there.
+    fn ritz_by_ends(&self, band: &Band, coupling: &Square, goal: &Job) -> Result<Ritz, Failure> {
+        let (bottom, top) = (self.bottom(), goal.ceiling);
+        let width = |pairs: usize| top * pairs as f64 / (goal.wanted + 6) as f64;
+        for end in [top - width(goal.spare + 6)..top, bottom..width(3)] {
+            let ritz = self.ritz(band, coupling, end, goal)?;
+            if ritz.worst() > 1.0 {
+                return Ok(ritz);
+            }
+        }
+        self.ritz(band, coupling, bottom..top, goal)
+    }
+
     fn ritz(
         &self,
         band: &Band,
@@ -205,7 +220,7 @@ impl Run<'_> {
             let last = weights.slice(s![i, -4..]);
             let squares = coupling.map(|row| ndarray::aview1(&row).dot(&last).powi(2));
             let residual = squares.iter().sum::<f64>().sqrt() * offsets[i].abs();
-            if values[i] > kept {
+            if values[i] > kept.min(goal.cutoff) {
                 return residual / goal.allowance(values[i], kept);
             }
             // By Temple's bound λ errs by up to (2 ceiling residual)² / (ceiling - λ). Near either

@@ -53,18 +53,18 @@ pub(super) fn solve(piece: &Piece, job: &Job, factor: &mut Factor) -> Result<Sol
     if piece.len() < least_rows(job.wanted) {
         return solver.dense();
     }
-    let shift = job.shift;
-    let loose = job.tolerance >= LEAST_SINGLE_TOLERANCE && job.cutoff == job.ceiling;
+
+    let loose = job.tolerance >= LEAST_SINGLE_TOLERANCE && !job.is_partial();
     let fastest = if loose && piece.len() >= LEAST_SINGLE_ROWS {
-        solver.krylov::<Oct>(shift, Reach::Ends, Vectors::Single)
+        solver.krylov::<Oct>(job.shift, Reach::Ends, Vectors::Single)
     } else {
-        solver.krylov::<Quad>(shift, Reach::Ends, Vectors::Double)
+        solver.krylov::<Quad>(job.shift, Reach::Ends, Vectors::Double)
     };
     fastest
         // The shift may have been too near an eigenvalue, or have met a tiny pivot.
         .or_else(|_| {
             solver.krylov::<Quad>(
-                shift + 0.083 * (job.ceiling - shift),
+                job.floor + 0.39 * (job.ceiling - job.floor),
                 Reach::All,
                 Vectors::Double,
             )
@@ -196,8 +196,8 @@ impl Solver<'_> {
     /// Bisects towards the middle one of the missing eigenvalues, and leaves that shift factorised.
     /// Near a cluster, Lanczos resolves it in a few steps for every four copies.
     fn shift_among_missing(&mut self, values: &[f64], rest: &Job) -> Result<f64, Failure> {
-        // Any nearer, and the errors of locked copies would be magnified past the tolerance.
-        let narrow = self.job.tolerance.clamp(1e-7, 1e-3) * rest.ceiling;
+        // Any nearer, and rounding and the errors of locked copies would be magnified too much.
+        let narrow = self.job.tolerance.max(1e-5) * rest.ceiling;
         let (mut low, mut high) = ((rest.floor, 0), (rest.ceiling, usize::MAX));
         let mut shift = (low.0 + high.0) / 2.0;
         while high.0 - low.0 > narrow && high.1 - low.1 > (rest.wanted / 2).max(4) {

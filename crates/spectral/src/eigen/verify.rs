@@ -45,7 +45,8 @@ pub(super) fn verify<T: Real>(
     let mut checked = measure(piece, vectors, &pairs.values, job.tolerance)?;
 
     let below = |limit: f64| checked.iter().filter(|pair| pair.value < limit).count();
-    let margin = 1e-11;
+    // The count is that of a slightly perturbed matrix.
+    let margin = 2e-8;
     if count != job.wanted
         || below(job.ceiling * (1.0 + margin)) != count
         || below(job.cutoff * (1.0 + margin)) < job.below_cutoff
