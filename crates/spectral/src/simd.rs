@@ -78,8 +78,9 @@ impl Isa for pulp::x86::V3 {
 
 /// Evaluates the body with the best [`Isa`]. What it calls must be `#[inline(always)]`.
 macro_rules! dispatch {
-    (|$isa:ident| $body:expr) => {
-        'dispatch: {
+    (|$isa:ident| $body:expr) => {{
+        #[allow(unused_labels, reason = "only x86 has a choice")]
+        let result = 'dispatch: {
             #[cfg(target_arch = "x86_64")]
             if let Some($isa) = pulp::x86::V3::try_new() {
                 break 'dispatch $isa.vectorize(
@@ -89,8 +90,9 @@ macro_rules! dispatch {
             }
             let $isa = $crate::simd::Portable;
             $body
-        }
-    };
+        };
+        result
+    }};
 }
 pub(crate) use dispatch;
 
@@ -197,5 +199,30 @@ impl Lanes {
     /// Rows of eight right-hand sides, as the solves take them.
     pub fn as_quads(rows: &mut [Self]) -> &mut [[Quad; 2]] {
         bytemuck::cast_slice_mut(rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_instruction_set_multiplies_and_adds() {
+        let (a, b) = (
+            Quad([1.0, 2.0, 3.0, 4.0]),
+            Oct([1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]),
+        );
+        let portable = (
+            Portable.fma(a, a, Quad::splat(1.0)).0,
+            Portable.fma(b, b, Oct::splat(1.0)).0,
+        );
+        assert_eq!(portable.0, [2.0, 5.0, 10.0, 17.0]);
+        assert_eq!(
+            portable,
+            dispatch!(|isa| (
+                isa.fma(a, a, Quad::splat(1.0)).0,
+                isa.fma(b, b, Oct::splat(1.0)).0
+            ))
+        );
     }
 }

@@ -9,6 +9,10 @@ use super::Failure;
 use super::piece::Piece;
 use crate::factor::Factor;
 
+/// At the relative distance δ from a repeated eigenvalue, pivots of size δ err by ε/δ. So
+/// counts tell nothing any nearer than this.
+pub(super) const NARROW: f64 = 1e-7;
+
 /// What one piece must deliver. Counts leave out the zero mode.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Job {
@@ -95,20 +99,23 @@ pub(super) fn plan(
 ) -> Result<Vec<Job>, Failure> {
     /// Enough to cross the range of f64 and then to bisect to the narrowest bracket.
     const MOST_PROBES: usize = 100;
-    /// At the relative distance δ from a repeated eigenvalue, pivots of size δ err by ε/δ. So
-    /// counts tell nothing any nearer than this.
-    const NARROW: f64 = 1e-7;
     /// Up to this many copies of the last eigenvalue are all found, beyond twice the wanted pairs.
     const MOST_SPARE: usize = 200;
-    let jobs = |floor, reached, cutoff: &Probe, ceiling: &Probe| {
+    let jobs = |floor: f64, reached, cutoff: &Probe, ceiling: &Probe| {
+        // From some way off, copies look alike and need not be told apart.
+        let from = if cutoff.at < ceiling.at {
+            floor.min(0.97 * ceiling.at)
+        } else {
+            floor
+        };
+        let shift = best_shift(from, ceiling.at, wanted);
         let mut missing = wanted.saturating_sub(cutoff.total);
         let job = |(&below_cutoff, &below_ceiling): (&usize, &usize)| {
             let copies = missing.min(below_ceiling.saturating_sub(below_cutoff));
             missing -= copies;
             Job {
                 floor,
-                // From some way off, copies look alike and need not be told apart.
-                shift: best_shift(floor.min(0.97 * ceiling.at), ceiling.at, wanted),
+                shift,
                 cutoff: cutoff.at,
                 below_cutoff,
                 ceiling: ceiling.at,

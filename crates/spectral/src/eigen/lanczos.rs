@@ -133,7 +133,10 @@ impl Run<'_> {
             }
             next_check = number + (ritz.worst().log(FASTEST_GAIN).ceil() as usize).min(PATIENCE);
         }
-        Err("Lanczos reached no further eigenpair")
+        Ok(Pairs {
+            values: Vec::new(),
+            vectors: Array2::zeros((piece.len(), 0)),
+        })
     }
 
     /// A random block, smoothed twice so that no basis vector is spent on the highest frequencies.
@@ -227,7 +230,9 @@ impl Run<'_> {
             // end of the range, a small relative error takes a smaller residual.
             let share = (values[i] / ceiling).clamp(0.0, 1.0);
             let relative = 10.0 * goal.tolerance * (share * (1.0 - share)).sqrt();
-            residual / goal.tolerance.min(relative.max(1e-9))
+            // At the upper end, it also errs by no more than 2 ceiling residual.
+            let least = (share * goal.tolerance / 30.0).max(1e-9);
+            residual / goal.tolerance.min(relative.max(least))
         };
         Ok(Ritz {
             excess: (0..values.len()).map(excess).collect(),

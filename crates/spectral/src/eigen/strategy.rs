@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::basis::Reach;
-use super::cutoff::Job;
+use super::cutoff::{Job, NARROW};
 use super::lanczos::{Pairs, Run, least_rows};
 use super::meter::Stage;
 use super::piece::Piece;
@@ -133,8 +133,9 @@ impl Solver<'_> {
         };
         let first = run.pairs::<P>(&mut self.rng)?;
         // Rounding mixes the lowest modes, and their relative error is the square of this ratio.
-        if P::LANES == Oct::LANES && P::EPSILON * shift > 1e-3 * first.values[0] {
-            return Err("the lowest eigenvalue is too small for f32");
+        let blurred = |&value: &f64| P::EPSILON * shift > 1e-3 * value;
+        if P::LANES == Oct::LANES && first.values.first().is_none_or(blurred) {
+            return Err("f32 cannot resolve the lowest eigenvalue");
         }
         if first.values.len() == job.wanted && self.missing(&first.values).is_none() {
             return self.accept(first, wrap);
@@ -142,9 +143,11 @@ impl Solver<'_> {
 
         let mut locked = lock(piece.null.view(), &first);
         let mut values = first.values;
-        // Each run adds a pair or fails.
+        // Exact copies converge best from some way off, where rounding does not split them, but a
+        // tight cluster only from very near. So the distance shrinks whenever a run gains little.
+        let mut distance = job.tolerance.max(1e-5);
         while let Some(job) = self.missing(&values) {
-            let shift = self.shift_among_missing(&values, &job)?;
+            let shift = self.shift_among_missing(&values, &job, distance)?;
             let (factor, reach) = (&*self.factor, Reach::All);
             let run = Run {
                 piece,
@@ -155,6 +158,12 @@ impl Solver<'_> {
                 reach,
             };
             let more = run.pairs::<Quad>(&mut self.rng)?;
+            if more.values.is_empty() && distance == NARROW {
+                return Err("Lanczos reached no further eigenpair");
+            }
+            if 4 * more.values.len() < job.wanted {
+                distance = NARROW;
+            }
             locked = lock(locked.view(), &more);
             values.extend(more.values);
             if values.len() > 2 * self.job.wanted + 64 {
@@ -194,10 +203,14 @@ impl Solver<'_> {
     }
 
     /// Bisects towards the middle one of the missing eigenvalues, and leaves that shift factorised.
-    /// Near a cluster, Lanczos resolves it in a few steps for every four copies.
-    fn shift_among_missing(&mut self, values: &[f64], rest: &Job) -> Result<f64, Failure> {
-        // Any nearer, and rounding and the errors of locked copies would be magnified too much.
-        let narrow = self.job.tolerance.max(1e-5) * rest.ceiling;
+    /// It stays the relative `distance` away from a cluster that it cannot divide.
+    fn shift_among_missing(
+        &mut self,
+        values: &[f64],
+        rest: &Job,
+        distance: f64,
+    ) -> Result<f64, Failure> {
+        let narrow = distance * rest.ceiling;
         let (mut low, mut high) = ((rest.floor, 0), (rest.ceiling, usize::MAX));
         let mut shift = (low.0 + high.0) / 2.0;
         while high.0 - low.0 > narrow && high.1 - low.1 > (rest.wanted / 2).max(4) {
