@@ -1,5 +1,10 @@
 //! Blocks of four vectors, and the skinny products between them.
 
+#![expect(
+    clippy::needless_range_loop,
+    reason = "the kernels index small matrices"
+)]
+
 use std::array::from_fn;
 
 use crate::simd::{Isa, Pack, Quad, dispatch};
