@@ -54,10 +54,14 @@ pub fn scores(measures: &Measures) -> [String; 6] {
 
 /// `value` to `digits` significant digits, with an exponent only if it is very large or small.
 pub fn significant(value: f64, digits: i32) -> String {
-    let magnitude = value.abs().log10().floor() as i32;
-    match magnitude {
+    // The exponent is taken after rounding, which can carry 0.9999 over to 1.00.
+    let scientific = format!("{value:.*e}", digits as usize - 1);
+    match scientific
+        .split_once('e')
+        .map(|(_, power)| power.parse::<i32>())
+    {
         _ if value == 0.0 => "0".into(),
-        -4..7 => format!("{value:.*}", (digits - 1 - magnitude).max(0) as usize),
-        _ => format!("{value:.*e}", digits as usize - 1),
+        Some(Ok(power @ -4..7)) => format!("{value:.*}", (digits - 1 - power).max(0) as usize),
+        _ => scientific,
     }
 }

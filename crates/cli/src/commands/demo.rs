@@ -1,7 +1,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use isoshape::eval::{Measures, ranking, score};
 use isoshape::mesh_io::{self, TriMesh};
 use isoshape::mesh_ops::{Creature, Species};
@@ -13,7 +14,7 @@ use serde_json::json;
 use crate::console::{Console, plain};
 use crate::destination::{Destination, make_folder};
 use crate::report::query::{Hit, Query, html};
-use crate::table::{Table, scores};
+use crate::table::Table;
 
 const POSES: usize = 8;
 const VERTICES: usize = 1500;
@@ -41,7 +42,7 @@ impl Args {
         shapes.on_progress(console.callback());
         let described = Recipe::default().fit(&shapes)?;
         if let Some(skipped) = described.skipped.first() {
-            anyhow::bail!("{skipped}");
+            bail!("{skipped}");
         }
         let distances = described.distances()?;
         // The species are known only from here on, to judge the result.
@@ -96,7 +97,7 @@ impl Args {
 /// Makes the creatures, each with its id and species, and writes them below `folder`.
 fn generate(folder: &Path, console: &Console) -> Result<Vec<(String, Species, TriMesh)>> {
     let total = Species::ALL.len() * POSES;
-    let done = std::sync::atomic::AtomicUsize::new(0);
+    let done = AtomicUsize::new(0);
     console.progress("generating", 0, total);
     let creature = |at: usize| {
         let (species, seed) = (Species::ALL[at / POSES], at as u64);
@@ -108,7 +109,7 @@ fn generate(folder: &Path, console: &Console) -> Result<Vec<(String, Species, Tr
         make_folder(&folder.join(species.to_string()))?;
         let content = mesh_io::to_bytes(&mesh, mesh_io::Format::Off, Default::default())?;
         Destination::new(&folder.join(&id), &["off"], &[])?.write(content)?;
-        let done = done.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        let done = done.fetch_add(1, Ordering::Relaxed);
         console.progress("generating", done + 1, total);
         Ok((id, species, mesh))
     };
@@ -153,7 +154,13 @@ fn print(queries: &[Query], measures: &Measures, console: &Console) -> Result<()
         let cell = |hit: &Hit| format!("{:.3} {}", hit.distance, hit.id);
         rankings.row(&[query.id], query.hits[..3].iter().map(cell));
     }
-    let mut table = Table::new(&["each against the rest"], &Measures::NAMES);
-    table.row(&["1 is best"], scores(measures));
-    console.text(format_args!("{rankings}\n\n{table}"))
+    console.text(format_args!(
+        "{rankings}\n\n\
+         With each creature as the query in turn:\n  \
+         nearest neighbour {:5.1}%  of first hits are of its species\n  \
+         first tier        {:5.1}%  of the first {} hits are of its species",
+        100.0 * measures.nn,
+        100.0 * measures.ft,
+        POSES - 1,
+    ))
 }

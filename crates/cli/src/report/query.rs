@@ -1,5 +1,7 @@
 //! The report of `query` and `demo`: each query beside its hits.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use askama::Template;
 use isoshape::mesh_io::TriMesh;
@@ -52,7 +54,7 @@ enum Shown<'a> {
 /// The page, with a sentence of `summary` under its `title`.
 pub fn html(title: &str, summary: &str, queries: &[Query]) -> Result<String> {
     let (mut pictures, mut rows) = (Pictures::new(), Vec::new());
-    let mut meshes = std::collections::HashMap::new();
+    let mut meshes = HashMap::new();
     for (at, query) in queries.iter().enumerate() {
         let tile = |hit: &Hit, picture| Tile {
             stranger: (query.class.zip(hit.class)).is_some_and(|(own, other)| own != other),

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::console::plain;
 
 /// Pictures shrink as their number grows, to about this many pixels in all: some 2.5 MB.
-const PIXELS: usize = 14_000_000;
+const PIXELS: usize = 12_000_000;
 
 /// The shapes that a page shows, numbered in order of first appearance.
 pub struct Pictures<K>(HashMap<K, usize>);

@@ -25,7 +25,7 @@ fn inspect_counts_before_and_after_repair() {
     assert_eq!(record["triangles"], 4);
     assert_eq!(record["area"], 8.0);
     assert_eq!(record["repair"]["repeated_faces"], 2);
-    assert_eq!(record["repaired"]["area"], 4.0);
+    assert!((number(&record["repaired"]["area"]) - 4.0).abs() < 1e-12);
 }
 
 #[test]

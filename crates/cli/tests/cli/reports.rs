@@ -35,7 +35,7 @@ fn the_demo_finds_its_creatures_and_shows_them() {
     let hit = queries[0]["hits"][0]["id"].as_str().unwrap();
     sandbox.run(0, &format!("inspect isoshape-demo/meshes/{hit}"));
     let page = sandbox.read("isoshape-demo/report.html");
-    assert!(page.contains(hit) && !page.contains("http"));
+    assert!(page.contains(hit) && !page.contains("://"));
     let pictures = thumbnails(&page);
     assert!(pictures.len() > 70 && pictures.iter().all(|pixels| coverage(pixels) > 0.02));
 }

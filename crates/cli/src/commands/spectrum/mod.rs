@@ -46,8 +46,8 @@ pub struct Args {
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
-    let valid = text.parse().ok().filter(|&t| t > 0.0 && t < 1.0);
-    valid.ok_or("give a number above 0 and below 1, such as 1e-8")
+    let valid = text.parse().ok().filter(|t| (1e-12..=0.1).contains(t));
+    valid.ok_or("give a number from 1e-12 to 0.1")
 }
 
 #[derive(Serialize)]
