@@ -63,7 +63,7 @@ fn a_sphere_has_its_spectrum_in_its_own_units() {
         }
         assert!((number(&record["shape_dna"][0]) / std::f64::consts::PI - 8.0).abs() < 0.1);
         assert!(number(&record["seconds"]) > 0.0);
-        assert!(number(&record["evidence"]["count_below_cutoff"]) >= 9.0);
+        assert!(number(&record["evidence"]["count"]) >= 9.0);
     }
 }
 
