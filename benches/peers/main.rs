@@ -3,6 +3,8 @@
 
 mod encoding;
 mod learning;
+#[cfg(feature = "store")]
+mod library;
 mod reading;
 mod scoring;
 mod search;
@@ -29,6 +31,8 @@ fn main() -> Outcome {
     match stage.as_str() {
         "encoding" => encoding::run(arguments),
         "learning" => learning::run(arguments),
+        #[cfg(feature = "store")]
+        "library" => library::run(arguments),
         "reading" => reading::run(arguments),
         "scoring" => scoring::run(arguments),
         "search" => search::run(arguments),

@@ -10,4 +10,6 @@ pub use isoshape_numerics as numerics;
 pub use isoshape_pipeline::*;
 pub use isoshape_rerank as rerank;
 pub use isoshape_spectral as spectral;
+#[cfg(feature = "store")]
+pub use isoshape_store as store;
 pub use ndarray;

@@ -2,12 +2,18 @@
 
 use crate::{Metric, Neighbor};
 
-/// The groups of two or more `vectors` that are linked by steps of at most `radius`, each in
-/// ascending order, by first member. Panics unless all vectors have one length.
+/// The groups of two or more `vectors` that are linked by steps of at most `radius` that pass
+/// the symmetric test `links`: each in ascending order, by first member. Panics unless all vectors
+/// have one length.
 ///
 /// It is exact. If `radius` is small beside typical distances it compares few of the pairs, and
 /// many copies of one vector cost no more than as many different ones.
-pub fn groups_within(vectors: &[&[f32]], metric: Metric, radius: f32) -> Vec<Vec<usize>> {
+pub fn groups_within(
+    vectors: &[&[f32]],
+    metric: Metric,
+    radius: f32,
+    links: impl Fn(usize, usize) -> bool + Sync,
+) -> Vec<Vec<usize>> {
     let node = |index| Node {
         item: Neighbor {
             index,
@@ -22,6 +28,7 @@ pub fn groups_within(vectors: &[&[f32]], metric: Metric, radius: f32) -> Vec<Vec
         vectors,
         metric,
         radius,
+        links: &links,
     };
     space.build(&mut tree);
     let mut grouped = vec![false; vectors.len()];
@@ -62,6 +69,7 @@ struct Space<'a> {
     vectors: &'a [&'a [f32]],
     metric: Metric,
     radius: f32,
+    links: &'a (dyn Fn(usize, usize) -> bool + Sync),
 }
 
 impl Space<'_> {
@@ -92,7 +100,7 @@ impl Space<'_> {
             return;
         };
         let distance = self.distance(item, root);
-        if !root.taken && distance <= self.radius {
+        if !root.taken && distance <= self.radius && (self.links)(item, root.item.index as usize) {
             root.taken = true;
             found.push(root.item.index as usize);
         }
@@ -118,20 +126,24 @@ mod tests {
     #[test]
     fn groups_are_the_pieces_of_the_radius_graph() {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let links = |a: usize, b: usize| a == b || !(a + b).is_multiple_of(5);
         for (n, radius) in [(0, 1.0), (1, 1.0), (300, 0.0), (300, 1.0), (300, 1.5)] {
             let mut point = |_| [(); 3].map(|()| rng.random_range(0..12) as f32);
             let points: Vec<[f32; 3]> = (0..n).map(&mut point).collect();
             let vectors: Vec<&[f32]> = points.iter().map(|point| &point[..]).collect();
             let mut piece: Vec<usize> = (0..n).collect();
             for (a, b) in (0..n).flat_map(|a| (0..a).map(move |b| (a, b))) {
-                if Metric::Euclidean.distance(vectors[a], vectors[b]) <= radius {
+                if Metric::Euclidean.distance(vectors[a], vectors[b]) <= radius && links(a, b) {
                     let (low, high) = (piece[a].min(piece[b]), piece[a].max(piece[b]));
                     (piece.iter_mut().filter(|p| **p == high)).for_each(|p| *p = low);
                 }
             }
             let members = |p| (0..n).filter(|&i| piece[i] == p).collect::<Vec<_>>();
             let expected: Vec<_> = (0..n).map(members).filter(|g| g.len() > 1).collect();
-            assert_eq!(groups_within(&vectors, Metric::Euclidean, radius), expected);
+            assert_eq!(
+                groups_within(&vectors, Metric::Euclidean, radius, links),
+                expected
+            );
         }
     }
 }

@@ -121,9 +121,10 @@ impl NeighborGraph {
 
     /// The other rows within whose radius vector `index` lies, with its distance from each.
     fn reach(&self, index: usize) -> impl Iterator<Item = (usize, f32)> + use<> {
-        let found = self
-            .vectors
-            .reverse_search(self.vectors.vector(index), &self.radii);
+        let found = match self.k {
+            0 => Ok(Vec::new()),
+            _ => (self.vectors).reverse_search(self.vectors.vector(index), &self.radii),
+        };
         let rows = found.expect("a stored vector is a valid query").into_iter();
         rows.map(|row| (row.index as usize, row.distance))
             .filter(move |&(row, _)| row != index)

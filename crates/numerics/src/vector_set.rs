@@ -177,6 +177,9 @@ impl VectorSet {
 
     /// The `k` nearest others of each of `items`, in parallel.
     pub(crate) fn neighbors_of(&self, items: &[usize], k: usize) -> Vec<Vec<Neighbor>> {
+        if k == 0 {
+            return vec![Vec::new(); items.len()];
+        }
         let batch = |items: &[usize]| {
             let start = |&item: &usize| {
                 let query = self.vector(item);

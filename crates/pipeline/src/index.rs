@@ -198,10 +198,11 @@ impl Index {
         self.find(query.into(), &search.into())
     }
 
-    /// The groups of shapes whose fingerprints are linked by steps of at most `cutoff`, in natural
-    /// order. A small cutoff finds the same object, even if mirrored, rescaled or remeshed.
-    pub fn duplicates(&self, cutoff: f32) -> Result<Vec<Vec<String>>, Error> {
-        self.groups(cutoff)
+    /// The groups of shapes that are one object in one pose, though perhaps mirrored, rescaled or
+    /// remeshed, in natural order. Each member is a
+    /// [duplicate](crate::Fingerprint::is_duplicate_of) of some other member.
+    pub fn duplicates(&self) -> Vec<Vec<String>> {
+        storage::duplicates(&self.entries).expect("the fingerprints have one length")
     }
 }
 

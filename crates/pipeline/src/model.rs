@@ -134,10 +134,11 @@ impl Model {
 
     /// Supplies the code of a custom view after loading. Its name and version must match.
     pub fn attach(&mut self, descriptor: impl Descriptor + 'static) -> Result<(), Error> {
-        Arc::make_mut(&mut self.parts)
-            .extractor
-            .recipe
-            .attach(descriptor)
+        self.recipe_mut().attach(descriptor)
+    }
+
+    pub(crate) fn recipe_mut(&mut self) -> &mut Recipe {
+        &mut Arc::make_mut(&mut self.parts).extractor.recipe
     }
 
     /// Describes a mesh as given: it is repaired and prepared as the recipe says.

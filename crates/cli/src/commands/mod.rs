@@ -27,15 +27,31 @@ mod completions;
 mod demo;
 mod describe;
 mod distances;
+mod duplicates;
 mod evaluate;
+mod export;
+mod index;
+mod info;
 mod inspect;
+mod merge;
+mod query;
 mod recipe;
+mod refit;
+mod remove;
 mod rerank;
 mod score;
 mod spectrum;
 
 commands! {
     Demo => demo,
+    Index => index,
+    Query => query,
+    Duplicates => duplicates,
+    Info => info,
+    Remove => remove,
+    Refit => refit,
+    Export => export,
+    Merge => merge,
     Inspect => inspect,
     Spectrum => spectrum,
     Describe => describe,

@@ -2,6 +2,7 @@
 
 mod experiments;
 mod files;
+mod library;
 mod meshes;
 mod real_data;
 mod reports;

@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use isoshape_mesh_io::natural_order;
 use isoshape_numerics::{Metric, Neighbor, NeighborGraph, groups_within};
 
-use crate::{Description, Entry, Error, Hit, Hits, Model, Query, Search, Source};
+use crate::{Description, Entry, Error, Fingerprint, Hit, Hits, Model, Query, Search, Source};
 
 /// Re-ranking chooses the hits from at least this many nearest shapes.
 const CANDIDATES: usize = 256;
@@ -36,8 +36,8 @@ pub trait Gallery: Sized {
 
     /// See [`Index::search`](crate::Index::search).
     fn find(&self, query: Query, search: &Search) -> Result<Hits, Self::Error> {
-        if let Some(cutoff) = search.cutoff {
-            check_cutoff(cutoff)?;
+        if let Some(cutoff) = search.cutoff.filter(|it| it.is_nan() || *it < 0.0) {
+            return Err(Error::Cutoff(cutoff).into());
         }
         match query {
             Query::Mesh(mesh) => self.find((&self.model().describe(mesh)?).into(), search),
@@ -54,22 +54,23 @@ pub trait Gallery: Sized {
             }
         }
     }
+}
 
-    /// See [`Index::duplicates`](crate::Index::duplicates).
-    fn groups(&self, cutoff: f32) -> Result<Vec<Vec<String>>, Self::Error> {
-        check_cutoff(cutoff)?;
-        let entries = self.entries()?;
-        let values = Vec::from_iter(entries.iter().map(|entry| entry.fingerprint.values()));
-        let ids = |group: Vec<usize>| {
-            let mut ids = Vec::from_iter(group.iter().map(|&at| entries[at].id.clone()));
-            ids.sort_by(|a, b| natural_order(a, b));
-            ids
-        };
-        let groups = groups_within(&values, Metric::Euclidean, cutoff);
-        let mut groups = Vec::from_iter(groups.into_iter().map(ids));
-        groups.sort_by(|a, b| natural_order(&a[0], &b[0]));
-        Ok(groups)
-    }
+/// See [`Index::duplicates`](crate::Index::duplicates).
+pub fn duplicates(entries: &[Entry]) -> Result<Vec<Vec<String>>, Error> {
+    (entries.iter()).try_for_each(|entry| entry.check_like(&entries[0]))?;
+    let values = Vec::from_iter(entries.iter().map(|entry| entry.fingerprint.values()));
+    let ids = |group: Vec<usize>| {
+        let mut ids = Vec::from_iter(group.iter().map(|&at| entries[at].id.clone()));
+        ids.sort_by(|a, b| natural_order(a, b));
+        ids
+    };
+    let links =
+        |a: usize, b: usize| (entries[a].fingerprint).is_duplicate_of(&entries[b].fingerprint);
+    let groups = groups_within(&values, Metric::Euclidean, Fingerprint::SAME_OBJECT, links);
+    let mut groups = Vec::from_iter(groups.into_iter().map(ids));
+    groups.sort_by(|a, b| natural_order(&a[0], &b[0]));
+    Ok(groups)
 }
 
 impl Entry {
@@ -91,10 +92,6 @@ impl Entry {
             )),
         }
     }
-}
-
-fn check_cutoff(cutoff: f32) -> Result<(), Error> {
-    (cutoff >= 0.0).then_some(()).ok_or(Error::Cutoff(cutoff))
 }
 
 fn rank<G: Gallery>(

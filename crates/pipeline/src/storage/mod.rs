@@ -13,7 +13,7 @@ use crate::extractor::Extractor;
 pub use crate::extractor::Features;
 use crate::fusion::Fusion;
 use crate::{Collection, Error, Model, Progress, Recipe, Stage, Vectors};
-pub use gallery::Gallery;
+pub use gallery::{Gallery, duplicates};
 
 /// [`refit`] looks at no more shapes than this: labelled ones first, then by ascending hash.
 pub const MOST_FITTED: usize = 8192;
@@ -26,6 +26,18 @@ pub fn has_codebooks(recipe: &Recipe) -> bool {
 /// A model with no metric yet. Its codebooks, if any, are fitted on a sample of `shapes`.
 pub fn start(recipe: &Recipe, shapes: &Collection) -> Result<Model, Error> {
     Ok(Model::new(Extractor::new(recipe, shapes)?, None))
+}
+
+/// Gives a loaded `model` the code of its custom views, if `recipe` is its recipe and has that code.
+pub fn attach(model: &mut Model, recipe: &Recipe) {
+    if model.recipe() == recipe {
+        model.recipe_mut().clone_from(recipe);
+    }
+}
+
+/// The hash that a mesh has in [`Facts`](crate::Facts).
+pub fn hash(mesh: &TriMesh) -> [u8; 32] {
+    crate::prepare::content_hash(mesh)
 }
 
 /// A shape's features, and its mesh as the recipe prepares it.

@@ -1,0 +1,27 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use isoshape::store::Library;
+use serde_json::json;
+
+use crate::console::{Console, plain};
+
+/// List the groups of shapes that are the same object, even if mirrored, rescaled or remeshed
+#[derive(clap::Args)]
+pub struct Args {
+    /// The library
+    #[arg(long, value_name = "FILE")]
+    library: PathBuf,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let groups = Library::open(&self.library)?.duplicates()?;
+        for ids in &groups {
+            let lines: String = ids.iter().map(|id| plain(id) + "\n").collect();
+            console.result(&json!({ "ids": ids }), lines)?;
+        }
+        console.note(format_args!("groups of duplicates: {}", groups.len()));
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use isoshape::mesh_io::{TriMesh, read};
+use isoshape::store::{Cause, Library};
+use isoshape::{Error, Hits, Search};
+
+use crate::batch::{each_file, mesh_files};
+use crate::console::{Console, plain};
+use crate::destination::Destination;
+use crate::report::query as report;
+use crate::table::{Table, significant};
+
+/// Find the shapes of a library that are most like a mesh
+#[derive(clap::Args)]
+pub struct Args {
+    /// Mesh files, or folders of them
+    #[arg(value_name = "MESH", required_unless_present = "id")]
+    meshes: Vec<PathBuf>,
+    /// The library
+    #[arg(long, value_name = "FILE")]
+    library: PathBuf,
+    /// Start from this stored shape, which is left out of its hits; may be repeated
+    #[arg(long)]
+    id: Vec<String>,
+    /// How many hits
+    #[arg(short, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    k: u32,
+    /// Only shapes within this fingerprint distance; 0.2 admits other poses of one object
+    #[arg(long, value_name = "D", value_parser = distance)]
+    cutoff: Option<f32>,
+    /// Only shapes whose id starts with this; may be repeated
+    #[arg(long, value_name = "PREFIX")]
+    only: Vec<String>,
+    /// Also write the queries and their hits as pictures
+    #[arg(long, value_name = "R.html")]
+    report: Option<PathBuf>,
+}
+
+fn distance(text: &str) -> Result<f32, &'static str> {
+    (text.parse().ok().filter(|&it| it >= 0.0)).ok_or("give a distance of 0 or more")
+}
+
+/// A query that was answered.
+struct Answer {
+    name: String,
+    /// Its file, unless it is a stored shape.
+    file: Option<PathBuf>,
+    hits: Hits,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let destination =
+            |path: &PathBuf| Destination::new(path, &["html", "htm"], &[&self.library]);
+        let report = self.report.as_ref().map(destination).transpose()?;
+        let library = Library::open(&self.library)?;
+        if !library.is_finished()? {
+            console.warn("indexing has not finished, so the library may lack shapes");
+        }
+        let mut answers = Vec::new();
+        let mut answer = |name: String, file, hits| {
+            show(&name, &hits, console)?;
+            answers.extend(report.is_some().then_some(Answer { name, file, hits }));
+            anyhow::Ok(())
+        };
+        for id in &self.id {
+            answer(
+                id.clone(),
+                None,
+                library.search(id.as_str(), self.search())?,
+            )?;
+        }
+        if !self.meshes.is_empty() {
+            let (model, mut described) = (library.model()?, Vec::new());
+            let describe = |file: &Path| Ok((file.to_owned(), model.describe(&read(file)?)?));
+            let files = mesh_files(&self.meshes, console);
+            each_file(&files, "describing", console, describe, |it| {
+                described.push(it);
+                Ok(())
+            })?;
+            for (file, description) in described {
+                let hits = match library.search(&description, self.search()) {
+                    // A writer has fitted the model again in the meantime.
+                    Err(it) if matches!(*it.cause, Cause::Pipeline(Error::Incompatible(_))) => {
+                        library.search(&read(&file)?, self.search())
+                    }
+                    hits => hits,
+                };
+                answer(file.to_string_lossy().into(), Some(file), hits?)?;
+            }
+        }
+        if let Some(report) = report {
+            report.write(self.html(&library, &answers)?)?;
+            console.note(format_args!("wrote {}", report.path().display()));
+        }
+        Ok(())
+    }
+
+    fn search(&self) -> Search<'_> {
+        let mut search = Search::top(self.k as usize);
+        if let Some(cutoff) = self.cutoff {
+            search = search.within(cutoff);
+        }
+        if !self.only.is_empty() {
+            search = search.only(|id| self.only.iter().any(|prefix| id.starts_with(prefix)));
+        }
+        search
+    }
+
+    fn html(&self, library: &Library, answers: &[Answer]) -> Result<String> {
+        let (mut stored, mut own) = (HashMap::<&str, TriMesh>::new(), Vec::new());
+        for answer in answers {
+            own.push(match &answer.file {
+                Some(file) => (read(file)?, None),
+                None => {
+                    let label = library.get(&answer.name)?.and_then(|entry| entry.label);
+                    (library.mesh(&answer.name)?, label)
+                }
+            });
+            for hit in &answer.hits {
+                if !stored.contains_key(hit.id.as_str()) {
+                    stored.insert(&hit.id, library.mesh(&hit.id)?);
+                }
+            }
+        }
+        let mut queries = Vec::new();
+        for (answer, (mesh, class)) in answers.iter().zip(&own) {
+            let hits = answer.hits.iter().map(|hit| report::Hit {
+                id: &hit.id,
+                class: hit.label.as_deref(),
+                distance: hit.distance,
+                fingerprint_distance: hit.fingerprint_distance,
+                scale_ratio: hit.scale_ratio,
+                mesh: &stored[hit.id.as_str()],
+            });
+            queries.push(report::Query {
+                id: &answer.name,
+                class: class.as_deref(),
+                likely_class: answer.hits.likely_class(),
+                mesh,
+                hits: hits.collect(),
+            });
+        }
+        let name = self.library.file_name().unwrap_or_default().display();
+        let summary = format!("The shapes in {name} that are most like each query.");
+        report::html("Similar shapes", &summary, &queries)
+    }
+}
+
+fn show(query: &str, hits: &Hits, console: &Console) -> Result<()> {
+    let class = hits.likely_class();
+    let columns = &["id", "class"][..1 + usize::from(class.is_some())];
+    let mut table = Table::new(columns, &["distance", "fingerprint", "scale"]);
+    for hit in hits {
+        let names = [&hit.id, hit.label.as_deref().unwrap_or("")];
+        let distances = [hit.distance, hit.fingerprint_distance].map(|it| format!("{it:.4}"));
+        let scale = significant(hit.scale_ratio, 3);
+        table.row(
+            &names[..columns.len()],
+            distances.into_iter().chain([scale]),
+        );
+    }
+    let text = match (plain(query), class) {
+        (query, _) if hits.is_empty() => format!("{query}: nothing similar"),
+        (query, Some(class)) => format!("{query}: likely {}\n{table}\n", plain(class)),
+        (query, None) => format!("{query}\n{table}\n"),
+    };
+    #[derive(serde::Serialize)]
+    struct Record<'a> {
+        query: &'a str,
+        class: Option<&'a str>,
+        hits: &'a [isoshape::Hit],
+    }
+    console.result(&Record { query, class, hits }, text)
+}

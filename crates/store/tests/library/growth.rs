@@ -1,0 +1,168 @@
+use isoshape_descriptors::{Descriptor, Signature, Surface};
+use isoshape_mesh_ops::perturb;
+use isoshape_pipeline::{Index, Recipe, Search, View};
+use isoshape_store::{Basis, Library};
+
+use crate::{Place, answers, quick, ring, rings};
+
+fn with_codebook() -> Recipe {
+    let text = r#"views = [{ descriptor = { kind = "hks", eigenpairs = 20 }, encoding = { kind = "bag", words = 6 } }]"#;
+    Recipe::from_toml(text).unwrap()
+}
+
+#[test]
+fn it_answers_as_an_index_does() {
+    let place = Place::new();
+    place.library("a").insert_all(&rings(0..30)).unwrap();
+    let library = Library::open(place.path("a")).unwrap();
+    let index = quick().index(&rings(0..30)).unwrap();
+    assert_eq!(library.to_index().unwrap(), index);
+    let query = ring(31);
+    assert_eq!(
+        library.search(&query, 7).unwrap(),
+        index.search(&query, 7).unwrap()
+    );
+    let narrow = || Search::top(4).within(0.5).only(|id| id.contains('2'));
+    let hits = library.search("T5.off", narrow()).unwrap();
+    assert_eq!(hits, index.search("T5.off", narrow()).unwrap());
+    assert!(!hits.is_empty());
+}
+
+#[test]
+fn grown_and_refitted_it_equals_one_built_at_once() {
+    for recipe in [quick(), with_codebook()] {
+        let place = Place::new();
+        let mut grown = Library::create(place.path("a"), recipe.clone()).unwrap();
+        assert!(grown.search(&ring(0), 3).unwrap().is_empty());
+        for i in 0..8 {
+            grown.insert(&format!("T{i}.off"), &ring(i)).unwrap();
+            assert_eq!(
+                grown.search(&ring(i), 1).unwrap()[0].id,
+                format!("T{i}.off")
+            );
+        }
+        assert!(grown.refit().unwrap().simplified.is_empty());
+        assert_eq!(
+            grown.to_index().unwrap(),
+            recipe.index(&rings(0..8)).unwrap()
+        );
+    }
+}
+
+#[test]
+fn the_stored_graph_follows_every_change() {
+    let place = Place::new();
+    let model = quick().fit(&rings(0..10)).unwrap().model;
+    let mut index = Index::new(model.clone());
+    let mut library =
+        Library::create(place.path("a"), Basis::Model { model, shard: None }).unwrap();
+    library.insert_all(&rings(0..80)).unwrap();
+    (0..80).for_each(|i| index.insert(format!("T{i}.off"), &ring(i)).unwrap());
+    library.insert("T3.off", &ring(90)).unwrap();
+    index.insert("T3.off", &ring(90)).unwrap();
+    // One shape is taken out of the graph; for several it is built again.
+    for ids in [&["T7.off"][..], &["T78.off", "T20.off", "T0.off"]] {
+        assert_eq!(library.remove(ids).unwrap(), ids.len());
+        ids.iter().for_each(|id| drop(index.remove(id).unwrap()));
+        let reopened = Library::open(place.path("a")).unwrap();
+        reopened.check().unwrap();
+        assert_eq!(reopened.to_index().unwrap(), index);
+    }
+    assert!(library.remove(&["T1.off", "nothing"]).is_err());
+    let ids = Vec::from_iter(index.entries().iter().map(|entry| &entry.id));
+    assert_eq!(library.remove(&ids).unwrap(), 76);
+    library.insert("again", &ring(0)).unwrap();
+    assert_eq!(library.search(&ring(5), 9).unwrap().len(), 1);
+}
+
+#[test]
+fn another_handle_sees_each_change() {
+    let place = Place::new();
+    let (mut writer, reader) = (place.library("a"), Library::open(place.path("a")).unwrap());
+    for range in [0..4, 4..9] {
+        writer.insert_all(&rings(range)).unwrap();
+        assert_eq!(answers(&reader), answers(&writer));
+    }
+    writer.set_label("T1.off", Some("thin")).unwrap();
+    writer.insert("T1.off", &ring(20)).unwrap();
+    assert_eq!(
+        reader.search(&ring(3), 1).unwrap().likely_class(),
+        Some("thin")
+    );
+}
+
+#[test]
+fn a_new_recipe_needs_no_source_and_keeps_copies_first() {
+    let place = Place::new();
+    let mut library = place.library("a");
+    library.insert_all(&rings(0..6)).unwrap();
+    assert_eq!(library.conform(quick()).unwrap().described, 0);
+    let before = library.get("T2.off").unwrap().unwrap();
+    assert_eq!(
+        library.conform(with_codebook()).unwrap().simplified.len(),
+        6
+    );
+    assert_eq!(library.recipe().unwrap(), with_codebook());
+    assert_eq!(library.get("T2.off").unwrap().unwrap().size, before.size);
+    let hit = &library.search(&ring(2), 1).unwrap()[0];
+    assert_eq!((hit.id.as_str(), hit.distance), ("T2.off", 0.0));
+}
+
+#[test]
+fn a_stored_mesh_is_small_and_in_its_own_units() {
+    let place = Place::new();
+    let mesh = isoshape_mesh_ops::shapes::torus(1.0, 0.3, 60, 30);
+    let mesh = perturb::translate(&perturb::scale(&mesh, 1e-5), [7.0, 0.0, -2.0]);
+    let mut library = place.library("a");
+    library.insert("far", &mesh).unwrap();
+    let stored = library.mesh("far").unwrap();
+    assert_eq!(stored.vertices().len(), 1200);
+    assert!((stored.area() / mesh.area() - 1.0).abs() < 0.01);
+    assert!(stored.vertices().iter().all(|p| (p[0] - 7.0).abs() < 2e-5));
+}
+
+struct Area;
+
+impl Descriptor for Area {
+    fn name(&self) -> &str {
+        "area"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, isoshape_descriptors::Error> {
+        Ok(Signature::PerShape(ndarray::array![
+            surface.mesh().area() as f32
+        ]))
+    }
+}
+
+#[test]
+fn custom_views_and_plain_vectors_are_stored() {
+    let place = Place::new();
+    let views = vec![View::custom(Area), View::vectors("colour")];
+    let mut library = Library::create(place.path("a"), Recipe { views, ..quick() }).unwrap();
+    let mut shapes = rings(0..5);
+    for (i, width) in [2, 2, 3, 2].into_iter().enumerate() {
+        shapes
+            .set_vector(&format!("T{i}.off"), "colour", vec![i as f32; width])
+            .unwrap();
+    }
+    let changes = library.insert_all(&shapes).unwrap();
+    assert_eq!((changes.added, changes.skipped.len()), (3, 2));
+
+    let mut library = Library::open(place.path("a")).unwrap();
+    let colour = shapes.vectors("T3.off").unwrap();
+    let describe = |library: &Library| library.model().unwrap().describe_with(&ring(3), colour);
+    assert!(describe(&library).is_err());
+    library.attach(Area).unwrap();
+    assert_eq!(
+        library.search(&describe(&library).unwrap(), 1).unwrap()[0].id,
+        "T3.off"
+    );
+    let views = vec![View::vectors("colour")];
+    library.conform(Recipe { views, ..quick() }).unwrap();
+    assert_eq!(library.search("T0.off", 1).unwrap()[0].id, "T1.off");
+}
