@@ -1,2 +1,40 @@
-//! Benchmarks.
-fn main() {}
+//! Every descriptor, given the spectrum, on generated creatures.
+
+use std::time::Duration;
+
+use criterion::{BatchSize, Criterion, SamplingMode, criterion_group, criterion_main};
+use isoshape::Source;
+use isoshape::descriptors::Surface;
+use isoshape::mesh_ops::{Creature, Species};
+
+/// These share geodesics, which a surface keeps once the first of them has asked.
+const GEODESIC: [&str; 2] = ["geodesic-balls", "sd-gdm"];
+
+fn descriptors(criterion: &mut Criterion) {
+    for vertices in [1_000, 10_000] {
+        let mesh = Creature::new(Species::Horse).pose(1).mesh(vertices);
+        let surface = |pairs| Surface::new(mesh.clone(), Default::default(), pairs).unwrap();
+        let shared = surface(100);
+        let mut group = criterion.benchmark_group(format!("descriptors/{vertices}-vertices"));
+        group.sampling_mode(SamplingMode::Flat);
+        for &name in Source::NAMES {
+            let source = Source::named(name).unwrap();
+            let descriptor = source.descriptor().unwrap();
+            let describe = |surface: &Surface| descriptor.describe(surface).unwrap();
+            group.bench_function(name, |b| match GEODESIC.contains(&name) {
+                true => b.iter_batched_ref(|| surface(2), |s| describe(s), BatchSize::PerIteration),
+                false => b.iter(|| describe(&shared)),
+            });
+        }
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_secs(1));
+    targets = descriptors
+}
+criterion_main!(benches);

@@ -8,6 +8,7 @@ mod library;
 mod reading;
 mod scoring;
 mod search;
+mod signatures;
 mod spectrum;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -36,6 +37,7 @@ fn main() -> Outcome {
         "reading" => reading::run(arguments),
         "scoring" => scoring::run(arguments),
         "search" => search::run(arguments),
+        "signatures" => signatures::run(arguments),
         "spectrum" => spectrum::run(arguments),
         _ => Err(format!("unknown stage {stage}").into()),
     }

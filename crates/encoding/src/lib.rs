@@ -1,7 +1,8 @@
 //! Turns a weighted set of vectors, of any size and in any order, into one vector.
 //!
 //! [`KMeans`] fits a [`Codebook`], which counts votes for its words in a bag; an [`Assignment`]
-//! says how a point votes. [`GmmParams`] fits a [`Gmm`], which gives Fisher and super vectors.
+//! says how a point votes, and [`Cells`] keep votes apart by place and scale.
+//! [`GmmParams`] fits a [`Gmm`], which gives Fisher and super vectors.
 //! [`quantiles`] needs no fitting.
 //!
 //! Points are the rows of an `f32` array. Each has a weight, such as the area around a vertex;
@@ -27,6 +28,7 @@ mod gmm;
 mod kernel;
 mod kmeans;
 mod points;
+mod pooling;
 mod quantiles;
 mod scan;
 mod seeding;
@@ -37,4 +39,5 @@ pub use error::Error;
 pub use gmm::Gmm;
 pub use isoshape_numerics::Metric;
 pub use kmeans::KMeans;
+pub use pooling::Cells;
 pub use quantiles::quantiles;

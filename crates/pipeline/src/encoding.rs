@@ -1,10 +1,17 @@
 use isoshape_descriptors::{Signature, Surface};
-use isoshape_encoding::{Assignment, Codebook, Gmm, GmmParams, KMeans, quantiles};
+use isoshape_encoding::{Assignment, Cells, Codebook, Gmm, GmmParams, KMeans, quantiles};
+use isoshape_metric_learning::Pca;
 use isoshape_numerics::Metric;
+use isoshape_numerics::linalg::matmul;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, Source};
+
+/// A super vector's mixture is large, and its k-means start needs little refining.
+const EM_PASSES: usize = 12;
+/// Every surface has at least this many eigenpairs.
+const HEAT_PAIRS: usize = crate::Fingerprint::EIGENPAIRS;
 
 /// How the rows of a signature become one vector. Rows count by their share of the area.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -30,10 +37,36 @@ pub enum Encoding {
         #[serde(default)]
         metric: Metric,
     },
+    /// Partial aggregation, for a signature with a run of scales for each keypoint: under the
+    /// Manhattan distance a row votes for its nearest words, in a bag for its position and scale.
+    Partial {
+        /// The size of the codebook.
+        words: usize,
+        /// How many words share a row's vote.
+        nearest: usize,
+        /// How the rows are divided among the bags.
+        #[serde(default)]
+        cells: Cells,
+    },
+    /// Shape Google's spatially sensitive bag, for a per-vertex signature: how often each two
+    /// words occur near each other, by the heat kernel.
+    WordPairs {
+        /// The size of the codebook.
+        words: usize,
+        /// The heat kernel's time at unit area.
+        time: f64,
+    },
     /// A Fisher vector.
     Fisher {
         /// The size of the mixture.
         components: usize,
+    },
+    /// A super vector.
+    SuperVector {
+        /// The size of the mixture.
+        components: usize,
+        /// First reduces the rows by PCA to at most this many values.
+        dimensions: usize,
     },
 }
 
@@ -43,18 +76,40 @@ pub(crate) enum Encoder {
     Mean,
     Quantiles(usize),
     Bag(Codebook, Assignment),
+    WordPairs(Codebook),
+    Partial(Codebook, Assignment, Cells),
     Fisher(Gmm),
+    /// The principal axes (d x dimensions) and the mixture along them.
+    SuperVector(Array2<f32>, Gmm),
 }
 
 /// A signature as the rows and weights that its encoding takes.
 pub(crate) struct Rows {
     pub values: Array2<f32>,
     pub weights: Array1<f32>,
+    /// For `WordPairs`, a factor of the heat kernel between the rows; otherwise empty.
+    spread: Array2<f32>,
 }
 
 impl Encoding {
     pub(crate) fn needs_fitting(self) -> bool {
         !matches!(self, Self::Mean | Self::Quantiles { .. })
+    }
+
+    /// Refuses what would otherwise pool the wrong rows, or fail for every shape.
+    pub(crate) fn check(self, source: &Source) -> Result<(), String> {
+        match (self, source) {
+            (Self::Partial { cells, .. }, Source::Msc(msc)) if cells.scales != msc.scales => {
+                Err(format!(
+                    "msc has {} scales, but its cells have {}: make them equal",
+                    msc.scales, cells.scales
+                ))
+            }
+            (Self::WordPairs { time, .. }, _) if !(1e-3..=1e3).contains(&time) => {
+                Err(format!("time is {time}, but must be from 0.001 to 1000"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn rows(self, signature: Signature, surface: &Surface) -> Rows {
@@ -64,17 +119,34 @@ impl Encoding {
             Signature::PerVertex(values) => (surface.weights(), values),
             Signature::PerPoint(values) => (equal(values.nrows()), values),
         };
-        if let Self::Bag { .. } = self {
+        if let Self::Bag { .. } | Self::WordPairs { .. } = self {
             for mut row in values.rows_mut() {
                 row *= row.dot(&row).sqrt().max(f32::MIN_POSITIVE).recip();
             }
         }
-        Rows { values, weights }
+        let spread = match self {
+            Self::WordPairs { time, .. } => heat_factor(surface, time),
+            _ => Array2::default((0, 0)),
+        };
+        Rows {
+            values,
+            weights,
+            spread,
+        }
     }
 
     /// Fits to rows of equal weight, which an encoding that needs no fitting ignores.
     pub(crate) fn fit(self, sample: ArrayView2<f32>, seed: u64) -> Result<Encoder, Error> {
         let weights = Array1::ones(sample.nrows());
+        let codebook = |words, metric| {
+            let params = KMeans {
+                words,
+                metric,
+                seed,
+                ..Default::default()
+            };
+            params.fit(sample, weights.view())
+        };
         Ok(match self {
             Self::Mean => Encoder::Mean,
             Self::Quantiles { count } => Encoder::Quantiles(count),
@@ -82,14 +154,17 @@ impl Encoding {
                 words,
                 assignment,
                 metric,
+            } => Encoder::Bag(codebook(words, metric)?, assignment),
+            Self::WordPairs { words, .. } => {
+                Encoder::WordPairs(codebook(words, Metric::Euclidean)?)
+            }
+            Self::Partial {
+                words,
+                nearest,
+                cells,
             } => {
-                let params = KMeans {
-                    words,
-                    metric,
-                    seed,
-                    ..Default::default()
-                };
-                Encoder::Bag(params.fit(sample, weights.view())?, assignment)
+                let assignment = Assignment::Partial { nearest };
+                Encoder::Partial(codebook(words, Metric::Manhattan)?, assignment, cells)
             }
             Self::Fisher { components } => {
                 let params = GmmParams {
@@ -98,6 +173,26 @@ impl Encoding {
                     ..Default::default()
                 };
                 Encoder::Fisher(params.fit(sample, weights.view())?)
+            }
+            Self::SuperVector {
+                components,
+                dimensions,
+            } => {
+                let pca = Pca {
+                    dimensions,
+                    ..Pca::default()
+                };
+                // The mixture is fitted about any origin, so the rows need no centring.
+                let map = pca.fit(sample.mapv(f64::from).view())?;
+                let axes = map.matrix().t().mapv(|x| x as f32);
+                let params = GmmParams {
+                    components,
+                    seed,
+                    iterations: EM_PASSES,
+                    ..Default::default()
+                };
+                let gmm = params.fit(matmul(sample, axes.view()).view(), weights.view())?;
+                Encoder::SuperVector(axes, gmm)
             }
         })
     }
@@ -110,9 +205,37 @@ impl Encoder {
             Self::Mean => weights.dot(&values),
             Self::Quantiles(count) => quantiles(values, weights, *count)?,
             Self::Bag(codebook, assignment) => codebook.bag(values, weights, *assignment)?,
+            Self::WordPairs(codebook) => {
+                codebook.pairs(values, rows.spread.view(), Assignment::Soft)?
+            }
+            Self::Partial(codebook, assignment, cells) => {
+                codebook.aggregate(values, *cells, *assignment)?
+            }
             Self::Fisher(gmm) => gmm.fisher_vector(values, weights)?,
+            Self::SuperVector(axes, _) if axes.nrows() != values.ncols() => {
+                return Err(Error::from(isoshape_encoding::Error::Size {
+                    what: "columns, as in the sample",
+                    expected: axes.nrows(),
+                    found: values.ncols(),
+                }));
+            }
+            Self::SuperVector(axes, gmm) => {
+                gmm.super_vector(matmul(values, axes.view()).view(), weights)?
+            }
         })
     }
+}
+
+/// M Φ exp(-λt/2) at unit area: times its transpose, it is the area-weighted heat kernel.
+fn heat_factor(surface: &Surface, time: f64) -> Array2<f32> {
+    let spectrum = surface.spectrum();
+    let (vectors, masses, area) = (spectrum.eigenvectors(), spectrum.masses(), spectrum.area());
+    let decay = (&spectrum.eigenvalues() * (-0.5 * time * area)).exp() / area.sqrt();
+    // A fixed cut, so that other views, which may need more pairs, do not change this one.
+    let pairs = decay.len().min(spectrum.zero_modes() + HEAT_PAIRS - 1);
+    Array2::from_shape_fn((masses.len(), pairs), |(v, i)| {
+        (masses[v] * vectors[[v, i]] * decay[i]) as f32
+    })
 }
 
 impl Rows {

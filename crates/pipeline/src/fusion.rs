@@ -41,6 +41,7 @@ pub enum Learning {
 enum Step {
     Scale(f64),
     Map(LinearMap),
+    UnitLength,
 }
 
 /// A [`Learning`], fitted.
@@ -64,6 +65,10 @@ impl Step {
         Ok(match self {
             Self::Scale(factor) => &rows * *factor,
             Self::Map(map) => map.apply(rows)?,
+            Self::UnitLength => {
+                let length = |row: ndarray::ArrayView1<f64>| row.dot(&row).sqrt().max(1e-300);
+                &rows / &rows.map_axis(Axis(1), length).insert_axis(Axis(1))
+            }
         })
     }
 }
@@ -83,6 +88,9 @@ impl Chain {
                 }
                 .fit(chain.rows.view())?,
             ))?;
+        }
+        if view.length == crate::Length::Unit {
+            chain.push(Step::UnitLength)?;
         }
         Ok(chain)
     }

@@ -29,6 +29,6 @@ pub use index::Index;
 pub use model::{Description, Model, ModelId};
 pub use prepare::{Facts, Preparation};
 pub use progress::{Progress, Stage};
-pub use recipe::{Recipe, View};
+pub use recipe::{Length, Recipe, View};
 pub use search::{Entry, Hit, Hits, Query, Search};
 pub use source::{Custom, Source, signature};

@@ -16,9 +16,15 @@ const NAMED: &[(&str, &str)] = named![
     "default",
     "mfml",
     "mfml-consensus",
+    "msc",
     "shape-dna",
     "bow-wks",
-    "bow-sihks"
+    "bow-sihks",
+    "shape-google",
+    "mft",
+    "fv-wks",
+    "sd-gdm",
+    "sv-lsf"
 ];
 
 /// What to compute: plain data that prints as TOML, and that [`fit`](Self::fit) turns into a model.
@@ -55,11 +61,25 @@ pub struct View {
     pub weight: f64,
     /// Reduces the vector by PCA to at most this many values.
     pub dimensions: Option<usize>,
+    /// What is done to the length of the vector after that.
+    #[serde(default)]
+    pub length: Length,
     /// Where the values come from.
     pub descriptor: Source,
     /// How a signature of many rows becomes one vector.
     #[serde(default)]
     pub encoding: Encoding,
+}
+
+/// What a [`View`] does to the length of its vector.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Length {
+    /// Nothing.
+    #[default]
+    Kept,
+    /// Makes it 1, so that the Euclidean distance ranks as the cosine does.
+    Unit,
 }
 
 fn one() -> f64 {
@@ -72,6 +92,7 @@ impl View {
         Self {
             weight: 1.0,
             dimensions: None,
+            length: Length::Kept,
             descriptor: descriptor.into(),
             encoding: Encoding::default(),
         }
@@ -173,6 +194,7 @@ impl Recipe {
             return Err("it needs at least one view".into());
         }
         for view in &self.views {
+            view.encoding.check(&view.descriptor)?;
             let (name, weight) = (view.descriptor.name(), view.weight);
             if !(1e-6..=1e6).contains(&weight) {
                 return Err(format!(

@@ -47,7 +47,8 @@ macro_rules! sources {
                 }
             }
 
-            fn descriptor(&self) -> Option<&dyn Descriptor> {
+            /// Its code: `None` for plain vectors, and for a custom descriptor not yet attached.
+            pub fn descriptor(&self) -> Option<&dyn Descriptor> {
                 match self {
                     $(Self::$type(descriptor) => Some(descriptor),)*
                     Self::Custom(custom) => custom.code.as_deref(),
@@ -62,7 +63,9 @@ sources! {
     "geodesic-balls" => GeodesicBalls,
     "hks" => Hks,
     "local-moments" => LocalMoments,
+    "lsf" => Lsf,
     "mft" => Mft,
+    "msc" => Msc,
     "sd-gdm" => SdGdm,
     "shape-dna" => ShapeDna,
     "sihks" => SiHks,

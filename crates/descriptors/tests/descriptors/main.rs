@@ -1,0 +1,4 @@
+//! The descriptors' contracts, and their values against outside truth.
+
+mod contracts;
+mod values;
