@@ -201,5 +201,5 @@ built_in!(
     "msc",
     1,
     |self| self.eigenpairs.max(self.dimensions.saturating_add(1)),
-    |surface| { Signature::PerPoint(self.compute(surface.mesh(), surface.spectrum())?) }
+    |surface| Signature::PerPoint(self.compute(surface.mesh(), surface.spectrum())?)
 );
