@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+use criterion::{Criterion, SamplingMode};
 use isoshape_mesh_ops::{Creature, Species};
 use isoshape_spectral::{
     Discretization, Eigensolver, HeatGeodesics, Laplacian, Mass, SpectralDistance,
@@ -56,12 +56,12 @@ fn stages(criterion: &mut Criterion) {
     }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
+fn main() {
+    let mut criterion = Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_millis(1500));
-    targets = stages
+        .measurement_time(Duration::from_millis(1500))
+        .configure_from_args();
+    stages(&mut criterion);
+    criterion.final_summary();
 }
-criterion_main!(benches);
