@@ -4,6 +4,12 @@
 //! only a [`Spectrum`](isoshape_spectral::Spectrum); the others take a [`Surface`], which holds a
 //! mesh with what its descriptors share. All implement [`Descriptor`], and so can yours.
 //!
+//! | a row for each | descriptors |
+//! | --- | --- |
+//! | vertex | [`Hks`], [`Wks`], [`SiHks`], [`GeodesicBalls`], [`LocalMoments`], [`Thickness`] |
+//! | keypoint or sample | [`Msc`], [`Lsf`] |
+//! | shape | [`ShapeDna`], [`Mft`], [`SdGdm`], [`ThicknessProfile`] |
+//!
 //! ```
 //! use isoshape_descriptors::Wks;
 //! use isoshape_spectral::Spectrum;

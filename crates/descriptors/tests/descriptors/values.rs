@@ -7,7 +7,7 @@ use isoshape_descriptors::*;
 use isoshape_mesh_io::TriMesh;
 use isoshape_mesh_ops::{perturb, shapes};
 use isoshape_spectral::Discretization;
-use ndarray::{Array1, Array2, Axis, array};
+use ndarray::{Array1, Array2, Axis, array, s};
 
 /// A sphere of radius 3, with its harmonics up to degree 4.
 fn sphere() -> Surface {
@@ -26,9 +26,14 @@ fn repeated(first: usize, count: usize, value: impl Fn(usize) -> f64) -> Array1<
     copies.take(count).collect()
 }
 
+/// The mean is held to `tolerance`. Single rows get three times that: the mesh is a poorer sphere
+/// at its twelve vertices with five neighbours.
 fn assert_every_row(rows: Array2<f32>, expected: &Array1<f64>, tolerance: f64) {
-    for row in rows.mapv(f64::from).rows() {
-        assert_relative_eq!(row, expected.view(), max_relative = tolerance);
+    let rows = rows.mapv(f64::from);
+    let mean = rows.mean_axis(Axis(0)).unwrap();
+    assert_relative_eq!(mean, expected, max_relative = tolerance);
+    for row in rows.rows() {
+        assert_relative_eq!(row, expected.view(), max_relative = 3.0 * tolerance);
     }
 }
 
@@ -127,6 +132,37 @@ fn lsf_of_a_sphere_counts_the_area_of_each_shell() {
         let expected = (2 * shell + 1) as f32 / 25.0;
         assert_relative_eq!(mean[125 * shell + 52], expected, epsilon = 0.02);
     }
+}
+
+#[test]
+fn the_keypoints_of_a_capsule_are_its_tips() {
+    let mesh = shapes::capsule(0.2, 4.0, 12);
+    let surface = Surface::new(mesh.clone(), Default::default(), 21).unwrap();
+    let keypoints = Msc::default().keypoints(&mesh, surface.spectrum()).unwrap();
+    let heights: Vec<f64> = keypoints.iter().map(|&v| mesh.vertices()[v][2]).collect();
+    assert_eq!(heights.len(), 2);
+    assert_relative_eq!((heights[0] - heights[1]).abs(), 4.4, epsilon = 1e-9);
+}
+
+#[test]
+fn msc_of_a_sphere_follows_archimedes() {
+    // Degree 1 embeds a sphere as itself. The area within a chord grows as its square, and the
+    // cosine is uniform. Of the two balls, one has half the diameter and one holds everything.
+    let sphere = sphere();
+    let msc = Msc {
+        eigenpairs: 4,
+        dimensions: 3,
+        scales: 2,
+        reach: 2.0,
+        ..Msc::default()
+    };
+    let rows = msc.compute(sphere.mesh(), sphere.spectrum()).unwrap();
+    let shares = rows.pow2();
+    let share = |ball: usize, bins: std::ops::Range<usize>| shares.slice(s![ball, bins]).sum();
+    assert_relative_eq!(share(0, 0..32), 0.25, epsilon = 0.02);
+    assert_relative_eq!(share(1, 0..32), 0.5625, epsilon = 0.02);
+    assert_relative_eq!(share(0, 64..111), 0.0, epsilon = 1e-3);
+    assert_relative_eq!(share(1, 64..96), 0.5, epsilon = 0.02);
 }
 
 /// The values are those of pyFM 1.3.1's `HKS(.., scaled=False)` and `WKS(.., sigma=0.45,
