@@ -69,6 +69,7 @@ sources! {
     "sd-gdm" => SdGdm,
     "shape-dna" => ShapeDna,
     "sihks" => SiHks,
+    "size" => LogSize,
     "thickness" => Thickness,
     "thickness-profile" => ThicknessProfile,
     "wks" => Wks,
