@@ -40,6 +40,7 @@ mod table;
 
 pub use alignment::{LabelledMatrix, RowOrder};
 pub use error::Error;
+pub use isoshape_numerics::{DistanceMatrix, Labels, Metric};
 pub use label_source::{LabelSource, LabelWarning, Labelling};
 pub use matrix_file::{MatrixFile, Rows};
 pub use measures::{Curve, Measures};

@@ -1,6 +1,6 @@
 use ndarray::{Array2, ArrayView2, Axis, parallel::prelude::*};
 
-use crate::linalg::{check_finite, check_square};
+use crate::linalg::{Real, check_finite, check_square};
 use crate::{Error, Metric};
 
 /// Entries this far below zero, relative to the largest, are rounding: `1 - cos` in f32 gives 1e-7.
@@ -36,11 +36,15 @@ impl DistanceMatrix {
         Ok(Self(values))
     }
 
-    /// The distances between the rows of `vectors` (n x d), computed in parallel.
-    pub fn from_vectors(vectors: ArrayView2<f32>, metric: Metric) -> Result<Self, Error> {
+    /// The distances between the rows of `vectors` (n x d), computed in parallel and in single
+    /// precision.
+    pub fn from_vectors<T: Real>(vectors: ArrayView2<T>, metric: Metric) -> Result<Self, Error> {
         check_finite(vectors)?;
-        let (n, d) = vectors.dim();
-        let flat: Vec<f32> = vectors.iter().copied().collect();
+        let flat: Vec<f32> = vectors.iter().map(|&x| x.into() as f32).collect();
+        Self::from_flat(&flat, vectors.dim(), metric)
+    }
+
+    fn from_flat(flat: &[f32], (n, d): (usize, usize), metric: Metric) -> Result<Self, Error> {
         let vector = |i: usize| &flat[i * d..][..d];
         let mut values = Array2::zeros((n, n));
         let rows = values.axis_iter_mut(Axis(0)).into_par_iter().enumerate();

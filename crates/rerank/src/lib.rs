@@ -42,5 +42,6 @@ mod walk;
 
 pub use diffusion::{Diffusion, Graph, Start, Update};
 pub use error::Error;
+pub use isoshape_numerics::{DistanceMatrix, Metric, Neighbor, Neighbors};
 pub use neighbor_set::NeighborSet;
 pub use reranker::Reranker;
