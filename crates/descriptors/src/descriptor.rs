@@ -36,6 +36,12 @@ pub trait Descriptor: Send + Sync {
         0
     }
 
+    /// Whether bending a shape changes it markedly. Fusion then takes care that shapes do not
+    /// group by pose.
+    fn changes_with_pose(&self) -> bool {
+        false
+    }
+
     /// The signature: of one kind and one width d for every shape, and finite.
     fn describe(&self, surface: &Surface) -> Result<Signature, Error>;
 }

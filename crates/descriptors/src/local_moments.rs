@@ -4,9 +4,8 @@ use isoshape_numerics::simd::{exp, vectorized};
 use ndarray::{Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::points::OrientedPoints;
-use crate::{Error, Signature, Surface};
+use crate::{Descriptor, Error, Signature, Surface};
 
 /// 1, p (3), n (3), ppᵀ (6), nnᵀ (6) and p·n.
 const MONOMIALS: usize = 20;
@@ -139,6 +138,20 @@ fn eigenvalues([xx, yy, zz, xy, xz, yz]: [f64; 6]) -> [f64; 3] {
     [-cos - split, -cos + split, 2.0 * cos].map(|root| mean + p * root)
 }
 
-built_in!(LocalMoments, "local-moments", 1, |self| 0, |surface| {
-    Signature::PerVertex(self.compute(surface)?)
-});
+impl Descriptor for LocalMoments {
+    fn name(&self) -> &str {
+        "local-moments"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn changes_with_pose(&self) -> bool {
+        true
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface).map(Signature::PerVertex)
+    }
+}

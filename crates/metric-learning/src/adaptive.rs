@@ -16,6 +16,8 @@ const MOST_COMPARED: usize = 1024;
 /// The share of a view's mean variance that is added to each column's, so that scaling does not
 /// turn a quiet column's noise into signal.
 const VARIANCE_FLOOR: f64 = 0.2;
+/// Neighbours are chosen from this many times as many nearest items.
+const CANDIDATES: usize = 8;
 /// The weight of a neighbour that does not return the favour; a reciprocal pair has 1.
 const ONE_SIDED: f64 = 0.075;
 
@@ -50,6 +52,19 @@ impl Default for Adaptive {
     }
 }
 
+/// One input of [`Adaptive`].
+#[derive(Debug, Clone, Copy)]
+pub struct AdaptiveView<'a> {
+    /// n x d_v.
+    pub items: ArrayView2<'a, f64>,
+    /// Its prior weight.
+    pub weight: f64,
+    /// Whether it also shows something that should not count, such as pose or lighting. Two items
+    /// that are nearer in such a view than overall may share only that, and are less readily
+    /// taken for classmates.
+    pub confounded: bool,
+}
+
 /// What [`Adaptive`] learned.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AdaptiveFit {
@@ -60,13 +75,8 @@ pub struct AdaptiveFit {
 }
 
 impl Adaptive {
-    /// Fits to `views`, each n x d_v with a prior weight. `labels` has n entries, of which any or
-    /// all may be missing.
-    pub fn fit(
-        &self,
-        views: &[(ArrayView2<f64>, f64)],
-        labels: &Labels,
-    ) -> Result<AdaptiveFit, Error> {
+    /// Fits to `views` of n items. `labels` has n entries, of which any or all may be missing.
+    pub fn fit(&self, views: &[AdaptiveView], labels: &Labels) -> Result<AdaptiveFit, Error> {
         check_setting(
             "dimensions",
             self.dimensions as f64,
@@ -82,13 +92,27 @@ impl Adaptive {
         check_setting("rounds", self.rounds as f64, 0.0..=100.0, "at most 100")?;
         check_setting("shrinkage", self.shrinkage, 1e-6..=1e6, "from 1e-6 to 1e6")?;
         let mut scaled = Vec::new();
-        for &(view, weight) in views {
+        for &AdaptiveView {
+            items: view,
+            weight,
+            ..
+        } in views
+        {
             check_setting("a view's weight", weight, 1e-6..=1e6, "from 1e-6 to 1e6")?;
             check_size("labels", view.nrows(), labels.len())?;
             scaled.push(Standardized::new(view)?);
         }
-        let agreement = self.agreement(&scaled)?;
-        for ((view, (_, weight)), earned) in scaled.iter_mut().zip(views).zip(&agreement) {
+        let confounder = Confounder::new(
+            scaled
+                .iter()
+                .zip(views)
+                .filter(|(_, view)| view.confounded)
+                .map(|(view, _)| view.items.view()),
+        );
+        let agreement = self.agreement(&scaled, &confounder)?;
+        for ((view, AdaptiveView { weight, .. }), earned) in
+            scaled.iter_mut().zip(views).zip(&agreement)
+        {
             view.items *= weight * earned;
             view.scale *= weight * earned;
         }
@@ -98,7 +122,8 @@ impl Adaptive {
         );
         let joined = joined.expect("the views have one height");
         let basis = self.basis(joined.view())?;
-        let whitening = self.whitening(matmul(joined.view(), basis.t()).view(), labels)?;
+        let whitening =
+            self.whitening(matmul(joined.view(), basis.t()).view(), labels, &confounder)?;
         let scale: Array1<f64> = scaled
             .iter()
             .flat_map(|view| view.scale.iter().copied())
@@ -115,22 +140,29 @@ impl Adaptive {
         self.neighbors.min(n.div_ceil(16)).min(n - 1)
     }
 
-    fn agreement(&self, views: &[Standardized]) -> Result<Vec<f64>, Error> {
+    fn agreement(
+        &self,
+        views: &[Standardized],
+        confounder: &Confounder,
+    ) -> Result<Vec<f64>, Error> {
         let n = views.first().ok_or(Error::Empty)?.items.nrows();
-        let step = n.div_ceil(MOST_COMPARED) as isize;
-        let distances = |view: &Standardized| squared_distances(view.items.slice(s![..;step, ..]));
+        let step = n.div_ceil(MOST_COMPARED);
+        let distances =
+            |view: &Standardized| squared_distances(view.items.slice(s![..;step as isize, ..]));
         let distances: Vec<_> = views.par_iter().map(distances).collect();
         let total = distances[1..]
             .iter()
             .fold(distances[0].clone(), |sum, next| sum + next);
         let (n, k) = (total.nrows(), self.neighbors_among(total.nrows()));
         let score = |own: &Array2<f64>| {
+            let mean = (total.sum() - own.sum()) / (n * n) as f64;
             let near = |i: usize| {
                 let by_others = |j: usize| Neighbor {
                     index: j as u32,
-                    distance: (total[[i, j]] - own[[i, j]]) as f32,
+                    distance: (total[[i, j]] - own[[i, j]]).max(0.0).sqrt() as f32,
                 };
-                let found = nearest((0..n).filter(|&j| j != i).map(by_others), k);
+                let candidates = nearest((0..n).filter(|&j| j != i).map(by_others), CANDIDATES * k);
+                let found = confounder.choose(i, &candidates, mean, step, k);
                 found
                     .iter()
                     .map(|neighbor| own[[i, neighbor.index as usize]])
@@ -171,7 +203,12 @@ impl Adaptive {
     }
 
     /// d x outputs, for centred `items` (n x d).
-    fn whitening(&self, items: ArrayView2<f64>, labels: &Labels) -> Result<Array2<f64>, Error> {
+    fn whitening(
+        &self,
+        items: ArrayView2<f64>,
+        labels: &Labels,
+        confounder: &Confounder,
+    ) -> Result<Array2<f64>, Error> {
         let (n, d) = items.dim();
         let (k, classes) = (self.neighbors_among(n), labels.members());
         let known: usize = classes
@@ -184,7 +221,14 @@ impl Adaptive {
         let mut map = Array2::eye(d);
         for _ in 0..self.rounds {
             let mapped = matmul(items, map.view()).mapv(|x| x as f32);
-            let graph = Neighbors::from_vectors(mapped.view(), Metric::Euclidean, k)?;
+            let mean = 2.0 * f64::from(mapped.pow2().sum()) / n as f64;
+            let candidates =
+                Neighbors::from_vectors(mapped.view(), Metric::Euclidean, CANDIDATES * k)?;
+            let graph = Neighbors::new(
+                (0..n)
+                    .map(|i| confounder.choose(i, candidates.row(i), mean, 1, k))
+                    .collect(),
+            )?;
             let scatter =
                 neighbor_scatter(items, &graph, labels) + class_scatter(items, &classes, k);
             let (values, vectors) = symmetric_eigen(scatter.view())?;
@@ -202,6 +246,42 @@ impl Adaptive {
             map.view(),
             axes.slice(s![.., d - self.dimensions.min(d)..;-1]),
         ))
+    }
+}
+
+/// The confounded views side by side, scaled to a mean squared distance of 1.
+struct Confounder(Option<Array2<f64>>);
+
+impl Confounder {
+    fn new<'a>(views: impl Iterator<Item = ArrayView2<'a, f64>>) -> Self {
+        let joined = concatenate(Axis(1), &Vec::from_iter(views)).ok();
+        Self(joined.and_then(|items| {
+            let mean = 2.0 * items.pow2().sum() / items.nrows() as f64;
+            (mean > 1e-6).then(|| items.as_standard_layout().into_owned() / mean.sqrt())
+        }))
+    }
+
+    /// The k best of item i's `candidates`, whose squared distances average `mean` over all pairs.
+    /// Both count only every `step`th item.
+    fn choose(
+        &self,
+        i: usize,
+        candidates: &[Neighbor],
+        mean: f64,
+        step: usize,
+        k: usize,
+    ) -> Vec<Neighbor> {
+        let penalized = |&Neighbor { index, distance }: &Neighbor| {
+            let factor = self.0.as_ref().map_or(1.0, |items| {
+                let apart = &items.row(i * step) - &items.row(index as usize * step);
+                (f64::from(distance).powi(2) / mean / (apart.dot(&apart) + 1e-6)).max(1.0)
+            });
+            Neighbor {
+                index,
+                distance: distance * factor as f32,
+            }
+        };
+        nearest(candidates.iter().map(penalized), k)
     }
 }
 
@@ -286,6 +366,14 @@ mod tests {
             + random((144, 10)) * 0.1
     }
 
+    fn plain(items: ArrayView2<'_, f64>) -> AdaptiveView<'_> {
+        AdaptiveView {
+            items,
+            weight: 1.0,
+            confounded: false,
+        }
+    }
+
     fn first_tier(items: ArrayView2<f64>) -> f64 {
         let graph = Neighbors::from_vectors(items.mapv(|x| x as f32).view(), Metric::Euclidean, 11)
             .unwrap();
@@ -308,7 +396,7 @@ mod tests {
             &Vec::from_iter(views.iter().map(|view| view.view())),
         )
         .unwrap();
-        let weighted: Vec<_> = views.iter().map(|view| (view.view(), 1.0)).collect();
+        let weighted: Vec<_> = views.iter().map(|view| plain(view.view())).collect();
         let fit = Adaptive::default()
             .fit(&weighted, &Labels::partial([None::<u8>; 144]))
             .unwrap();
@@ -328,7 +416,7 @@ mod tests {
         for few in [vec![0], vec![0, 0, 0], vec![0, 20]] {
             let labels = Labels::partial(vec![None::<u8>; few.len()]);
             let fit = Adaptive::default()
-                .fit(&[(items.select(Axis(0), &few).view(), 1.0)], &labels)
+                .fit(&[plain(items.select(Axis(0), &few).view())], &labels)
                 .unwrap();
             assert!(first_tier(fit.map.apply(items.view()).unwrap().view()) > 0.95);
         }

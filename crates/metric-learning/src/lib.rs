@@ -33,7 +33,7 @@ mod prior;
 mod training;
 mod whitening;
 
-pub use adaptive::{Adaptive, AdaptiveFit};
+pub use adaptive::{Adaptive, AdaptiveFit, AdaptiveView};
 pub use error::Error;
 pub use isoshape_numerics::Labels;
 pub use itml::Itml;

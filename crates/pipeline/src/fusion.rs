@@ -1,7 +1,8 @@
 //! From one vector per view to one vector per shape.
 
 use isoshape_metric_learning::{
-    Adaptive, Convergence, Itml, LinearMap, Lmnn, MetricFit, Mfml, Pca, WithinClassWhitening,
+    Adaptive, AdaptiveView, Convergence, Itml, LinearMap, Lmnn, MetricFit, Mfml, Pca,
+    WithinClassWhitening,
 };
 use isoshape_numerics::Labels;
 use ndarray::{Array2, ArrayView2, Axis};
@@ -184,7 +185,11 @@ impl Fusion {
                 let weighted = views
                     .iter()
                     .zip(&recipe.views)
-                    .map(|(chain, view)| (chain.rows.view(), view.weight));
+                    .map(|(chain, view)| AdaptiveView {
+                        items: chain.rows.view(),
+                        weight: view.weight,
+                        confounded: view.descriptor.changes_with_pose(),
+                    });
                 Some(params.fit(&weighted.collect::<Vec<_>>(), &labels)?.map)
             }
             Learning::Lmnn(params) if learns => reported(params.fit(joined.view(), &labels)?),

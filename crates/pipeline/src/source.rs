@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use isoshape_descriptors::{self as descriptors, Descriptor, Signature, Surface};
 use isoshape_mesh_io::TriMesh;
-use ndarray::{Array1, Array2};
+use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Vectors};
@@ -125,6 +125,10 @@ impl Source {
         self.descriptor().map_or(0, Descriptor::eigenpairs)
     }
 
+    pub(crate) fn changes_with_pose(&self) -> bool {
+        self.descriptor().is_some_and(Descriptor::changes_with_pose)
+    }
+
     pub(crate) fn problem(&self, problem: impl Into<String>) -> Error {
         Error::View {
             view: self.name().into(),
@@ -183,18 +187,14 @@ impl Source {
 /// the mesh's own vertex order, with zeros for a vertex that no face uses.
 pub fn signature(mesh: &TriMesh, descriptor: &Source) -> Result<Signature, Error> {
     let repaired = isoshape_mesh_ops::repair(mesh)?;
-    let surface = Surface::new(repaired.mesh, Default::default(), descriptor.eigenpairs())
-        .map_err(Error::spectrum)?;
+    let surface = Surface::new(
+        repaired.mesh.clone(),
+        Default::default(),
+        descriptor.eigenpairs(),
+    )
+    .map_err(Error::spectrum)?;
     Ok(match descriptor.describe(&surface, &Vectors::new())? {
-        Signature::PerVertex(rows) => {
-            let entry = |(v, j): (usize, usize)| {
-                repaired.vertex_map[v].map_or(0.0, |r| rows[[r as usize, j]])
-            };
-            Signature::PerVertex(Array2::from_shape_fn(
-                (repaired.vertex_map.len(), rows.ncols()),
-                entry,
-            ))
-        }
+        Signature::PerVertex(rows) => Signature::PerVertex(repaired.input_rows(rows.view())),
         other => other,
     })
 }

@@ -32,6 +32,7 @@ mod threads;
 pub use eigen::{Eigensolver, Phase};
 pub use error::Error;
 pub use geodesics::HeatGeodesics;
+pub use isoshape_mesh_io::TriMesh;
 pub use laplacian::{Discretization, Laplacian, Mass};
 pub use sparse::Csr;
 pub use spectrum::{Evidence, SpectralDistance, Spectrum};
