@@ -213,7 +213,7 @@ def phases() -> None:
     )
     print("| phase | time | arithmetic floor | cache floor |\n| --- | --- | --- | --- |")
     rows: Any = isoshape("spectrum", "phases", horse())[0]
-    total = {key: sum(row[key] for row in rows) for key in ("seconds", "products", "bytes")}
+    total: Result = {key: sum(r[key] for r in rows) for key in ("seconds", "products", "bytes")}
     for row in [*rows, {"name": "all", **total}]:
         times = row["seconds"], row["products"] / limits["products"], row["bytes"] / limits["cache"]
         cells = " | ".join(f"{time * 1e3:.2f}" if time else "" for time in times)

@@ -223,12 +223,15 @@ impl Run<'_> {
             let last = weights.slice(s![i, -4..]);
             let squares = coupling.map(|row| ndarray::aview1(&row).dot(&last).powi(2));
             let residual = squares.iter().sum::<f64>().sqrt() * offsets[i].abs();
+            let share = (values[i] / ceiling).clamp(0.0, 1.0);
             if values[i] > kept.min(goal.cutoff) {
-                return residual / goal.allowance(values[i], kept);
+                // The Rayleigh quotient exceeds the Ritz value by a few ceiling residual², and has
+                // to stay below the ceiling too.
+                let inside = (0.2 * (1.0 - share).sqrt()).max(goal.tolerance);
+                return residual / goal.allowance(values[i], kept).min(inside);
             }
             // By Temple's bound λ errs by up to (2 ceiling residual)² / (ceiling - λ). Near either
             // end of the range, a small relative error takes a smaller residual.
-            let share = (values[i] / ceiling).clamp(0.0, 1.0);
             let relative = 10.0 * goal.tolerance * (share * (1.0 - share)).sqrt();
             // At the upper end, it also errs by no more than 2 ceiling residual.
             let least = (share * goal.tolerance / 30.0).max(1e-9);
