@@ -225,9 +225,9 @@ impl Run<'_> {
             let residual = squares.iter().sum::<f64>().sqrt() * offsets[i].abs();
             let share = (values[i] / ceiling).clamp(0.0, 1.0);
             if values[i] > kept.min(goal.cutoff) {
-                // The Rayleigh quotient exceeds the Ritz value by a few ceiling residual², and has
+                // The Rayleigh quotient exceeds the Ritz value by tens of ceiling residual², and has
                 // to stay below the ceiling too.
-                let inside = (0.2 * (1.0 - share).sqrt()).max(goal.tolerance);
+                let inside = (0.05 * (1.0 - share).sqrt()).max(goal.tolerance);
                 return residual / goal.allowance(values[i], kept).min(inside);
             }
             // By Temple's bound λ errs by up to (2 ceiling residual)² / (ceiling - λ). Near either
