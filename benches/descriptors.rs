@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use criterion::{BatchSize, Criterion, SamplingMode, criterion_group, criterion_main};
+use criterion::{BatchSize, Criterion, SamplingMode};
 use isoshape::Source;
 use isoshape::descriptors::Surface;
 use isoshape::mesh_ops::{Creature, Species};
@@ -29,12 +29,12 @@ fn descriptors(criterion: &mut Criterion) {
     }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
+fn main() {
+    let mut criterion = Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1));
-    targets = descriptors
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    descriptors(&mut criterion);
+    criterion.final_summary();
 }
-criterion_main!(benches);
