@@ -109,7 +109,7 @@ fn vectors(path: &str, n: usize, dir: &Path) -> Outcome {
     let bases = bases.collect::<Result<Vec<_>, _>>()?;
     for (name, range) in [("vectors.npy", 0..n), ("queries.npy", n..n + QUERIES)] {
         let rows = Vec::from_iter(range.map(|i| mixture(i, n, |at| &bases[at])));
-        let rows: Array2<f32> = stack(Axis(0), &Vec::from_iter(rows.iter().map(Array1::view)))?;
+        let rows: Array2<f32> = stack(Axis(0), &Vec::from_iter(rows.iter().map(|it| it.view())))?;
         ndarray_npy::write_npy(dir.join(name), &rows)?;
     }
     Ok(())

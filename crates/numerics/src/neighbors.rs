@@ -53,6 +53,9 @@ impl Neighbors {
     pub fn new(mut rows: Vec<Vec<Neighbor>>) -> Result<Self, crate::Error> {
         let n = rows.len();
         for (row, list) in rows.iter_mut().enumerate() {
+            if is_tidy(list, row, n) {
+                continue;
+            }
             list.retain(|neighbor| neighbor.index as usize != row);
             for (column, neighbor) in list.iter().enumerate() {
                 let (value, cause) = if neighbor.index as usize >= n {
@@ -115,4 +118,16 @@ impl Neighbors {
     pub fn row(&self, i: usize) -> &[Neighbor] {
         &self.0[i]
     }
+}
+
+/// Whether `list` needs nothing done, as a saved one does. It makes one pass, with no branch.
+fn is_tidy(list: &[Neighbor], row: usize, n: usize) -> bool {
+    // The bits of distances sort as the distances do, and those of negative ones and NaN last.
+    let step = |(tidy, last): (bool, u64), neighbor: &Neighbor| {
+        let key = u64::from(neighbor.distance.to_bits()) << 32 | u64::from(neighbor.index);
+        let index = neighbor.index as usize;
+        (tidy & (last <= key) & (index < n) & (index != row), key)
+    };
+    let (tidy, last) = list.iter().fold((true, 0), step);
+    tidy && last >> 32 < u64::from(f32::INFINITY.to_bits())
 }

@@ -21,8 +21,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 fn connect(path: &Path) -> Result<Connection> {
     match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(Cause::Missing),
+        Err(error) => return Err(error.into()),
         Ok(found) if !found.is_file() => return Err(Cause::NotALibrary),
-        found => drop(found?),
+        Ok(_) => {}
     }
     // An absolute path is never taken for a URI, or for `:memory:`.
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;

@@ -1,12 +1,12 @@
 //! A folder of mesh files, and how a changed file is told from an unchanged one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use isoshape_eval::{LabelSource, LabelWarning};
 use isoshape_mesh_io::{Format, Listing, find_meshes};
 use isoshape_numerics::Labels;
-use isoshape_pipeline::{self as pipeline, storage};
+use isoshape_pipeline::{self as pipeline, Skipped, storage};
 
 /// The coarsest clock of a file system: a file can change again this soon and keep its times.
 const TICK: Duration = Duration::from_secs(2);
@@ -38,6 +38,15 @@ impl Folder {
     /// Whether there are no mesh files.
     pub fn is_empty(&self) -> bool {
         self.listing.files.is_empty()
+    }
+
+    /// What could not be listed, such as 3D files of other formats.
+    pub fn skipped(&self) -> Vec<Skipped> {
+        let skipped = |(path, cause): &(PathBuf, String)| Skipped {
+            id: (path.strip_prefix(&self.root).unwrap_or(path).display()).to_string(),
+            cause: cause.clone(),
+        };
+        self.listing.skipped.iter().map(skipped).collect()
     }
 
     /// Labels the files from `source`, and returns what did not fit. These labels replace the

@@ -170,6 +170,16 @@ impl Library {
         self.read(|state| state.model().cloned())
     }
 
+    /// The number of shapes.
+    pub fn len(&self) -> Result<usize, Error> {
+        self.read(|state| rows::count(&state.db))
+    }
+
+    /// Whether there are no shapes.
+    pub fn is_empty(&self) -> Result<bool, Error> {
+        Ok(self.len()? == 0)
+    }
+
     /// False while a folder is being indexed, and if that was cut short.
     pub fn is_finished(&self) -> Result<bool, Error> {
         self.read(|state| Ok(state.header.finished))

@@ -162,15 +162,10 @@ impl State {
         }
         changes.relabelled = labels.len();
 
-        let mut unlisted = Vec::new();
-        for (path, cause) in &folder.listing.skipped {
-            let name = path.strip_prefix(&folder.root).unwrap_or(path);
-            let (id, cause) = (name.display().to_string(), cause.clone());
-            (changes.skipped).extend(takes(&id).then(|| Skipped { id, cause }));
-            unlisted.push(name);
-        }
+        let unlisted = folder.skipped();
+        (changes.skipped).extend(unlisted.iter().filter(|it| takes(&it.id)).cloned());
         // A file below a folder that cannot be listed is not known to be gone.
-        let unlisted: HashSet<&Path> = unlisted.into_iter().collect();
+        let unlisted: HashSet<&Path> = unlisted.iter().map(|it| it.id.as_ref()).collect();
         let hidden = |name: &str| Path::new(name).ancestors().any(|it| unlisted.contains(it));
         let present: HashSet<&String> = files.iter().map(|it| &it.id).collect();
         let absent = stored.iter().filter(|(id, shape)| {

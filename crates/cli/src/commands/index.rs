@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use isoshape::Recipe;
 use isoshape::eval::LabelSource;
 use isoshape::store::{Basis, Cause, Changes, Folder, Library, Shard};
@@ -50,7 +50,10 @@ impl Args {
         let (folder, basis) = (self.folder(console)?, self.basis()?);
         let mut library = match Library::open(&self.library) {
             Err(error) if matches!(*error.cause, Cause::Missing) => {
-                ensure!(!folder.is_empty(), self.no_meshes());
+                if folder.is_empty() {
+                    console.skip(folder.skipped());
+                    bail!(self.no_meshes());
+                }
                 let basis = basis.clone().unwrap_or_else(|| Recipe::default().into());
                 Library::create(&self.library, basis)?
             }

@@ -19,7 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let shapes = Library::merge(&self.parts, &self.library)?.info()?.shapes;
+        let shapes = Library::merge(&self.parts, &self.library)?.len()?;
         let name = self.library.to_string_lossy();
         let text = format!("{} has {shapes} shapes", plain(&name));
         console.result(&json!({ "library": name, "shapes": shapes }), text)

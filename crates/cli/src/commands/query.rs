@@ -58,6 +58,8 @@ impl Args {
         let library = Library::open(&self.library)?;
         if !library.is_finished()? {
             console.warn("indexing has not finished, so the library may lack shapes");
+        } else if library.is_empty()? {
+            console.warn("the library has no shapes");
         }
         let mut answers = Vec::new();
         let mut answer = |name: String, file, hits| {
