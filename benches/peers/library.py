@@ -70,8 +70,10 @@ def searching(folder: Path, library: Path) -> None:
         # Re-ranking reads a fixed number of lists, so the larger graph need not be built.
         ours = whole["seconds"] if n == SHAPES else scan + whole["rerank"]
         note = "" if n == SHAPES else f", with the re-ranking timed at {SHAPES:,}"
-        peer = f"{theirs / ours:.1f}x FAISS's flat index at recall@10 {recall:.3f}"
-        row(f"search and re-rank, {n:,} shapes{note}", f"{ours * 1e3:.1f} ms; {peer}")
+        times = f"{ours * 1e3:.1f} ms, of which {scan * 1e3:.1f} ms searching"
+        ratios = f"the search is {theirs / scan:.1f}x that, and both steps {theirs / ours:.1f}x"
+        peer = f"FAISS's flat index takes {theirs * 1e3:.1f} ms: {ratios}; recall@10 {recall:.3f}"
+        row(f"search and re-rank, {n:,} shapes{note}", f"{times}. {peer}")
 
 
 def main() -> None:

@@ -31,10 +31,11 @@ pub fn groups_within(
         links: &links,
     };
     space.build(&mut tree);
-    let mut grouped = vec![false; vectors.len()];
     let mut groups = Vec::new();
-    for first in 0..vectors.len() {
-        if grouped[first] {
+    // In the tree's order, each search reads much what the last one left in the cache.
+    for node in 0..tree.len() {
+        let first = tree[node].item.index as usize;
+        if tree[node].taken {
             continue;
         }
         let mut group = Vec::new();
@@ -44,7 +45,6 @@ pub fn groups_within(
             if member != first {
                 space.take_near(&mut tree, member, &mut group);
             }
-            grouped[member] = true;
             next += 1;
         }
         if group.len() > 1 {
@@ -52,6 +52,7 @@ pub fn groups_within(
             groups.push(group);
         }
     }
+    groups.sort_unstable();
     groups
 }
 
