@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::extractor::Features;
 use crate::{Error, Recipe, View};
 
-/// Fitting sees at most this many shapes, labelled ones first, so that its memory is bounded.
-const MOST_SHAPES: usize = 8192;
+/// Fitting sees at most this many shapes, so that its memory is bounded: labelled ones first, then
+/// by ascending hash.
+pub const MOST_FITTED: usize = 8192;
 
 /// How a recipe's views are weighed and joined. With no labels, every method that needs them
 /// gives the same as `Join`.
@@ -130,7 +131,7 @@ impl Fusion {
         });
         // Copies would be each other's only neighbours, and teach nothing.
         order.dedup_by_key(|&mut at| (&shapes[at].views, labels.name(at)));
-        order.truncate(MOST_SHAPES);
+        order.truncate(MOST_FITTED);
         let labels = labels.select(&order);
         let learns =
             labels.class_names().len() > 1 && labels.members().iter().any(|class| class.len() > 1);

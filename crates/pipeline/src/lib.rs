@@ -1,4 +1,22 @@
 //! From meshes to rankings.
+//!
+//! A [`Collection`] holds shapes and a [`Recipe`] says what to compute. Fitting one to the other
+//! gives a [`Model`], which turns any mesh into a vector, and an [`Index`], which searches them.
+//! An [`Experiment`] scores recipes against labels, and [`compare`] needs no fitting at all.
+//!
+//! ```
+//! use isoshape_mesh_ops::{Creature, Species};
+//! use isoshape_pipeline::{Collection, Recipe};
+//!
+//! let shapes: Collection = [("ant", Species::Ant), ("bird", Species::Bird)]
+//!     .into_iter()
+//!     .map(|(id, species)| (id, Creature::new(species).mesh(1000)))
+//!     .collect();
+//! let index = Recipe::default().index(&shapes)?;
+//! let query = Creature::new(Species::Bird).pose(1).mesh(2000);
+//! assert_eq!(index.search(&query, 1)?[0].id, "bird");
+//! # Ok::<(), isoshape_pipeline::Error>(())
+//! ```
 
 mod collection;
 mod described;

@@ -32,9 +32,11 @@ impl Args {
             compare(&first?, &second?).with_context(|| format!("comparing {a} with {b}"))?;
         let text = format!(
             "distance     {:.4}  (0 for the same shape at any size)\n\
-             scale ratio  {}  (lengths in the second over lengths in the first)",
+             scale ratio  {}  (lengths in the second over lengths in the first)\n\
+             duplicate    {}  (one object in one pose, even if mirrored or remeshed)",
             comparison.distance,
             significant(comparison.scale_ratio, 5),
+            if comparison.duplicate { "yes" } else { "no" },
         );
         let record = Record {
             files: [&a, &b],

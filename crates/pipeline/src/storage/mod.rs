@@ -12,11 +12,9 @@ use isoshape_numerics::{Labels, NeighborGraph, VectorSet};
 use crate::extractor::Extractor;
 pub use crate::extractor::Features;
 use crate::fusion::Fusion;
+pub use crate::fusion::MOST_FITTED;
 use crate::{Collection, Error, Model, Progress, Recipe, Stage, Vectors};
 pub use gallery::{Gallery, duplicates};
-
-/// [`refit`] looks at no more shapes than this: labelled ones first, then by ascending hash.
-pub const MOST_FITTED: usize = 8192;
 
 /// Whether the recipe's features, and not only its metric, depend on what it was fitted to.
 pub fn has_codebooks(recipe: &Recipe) -> bool {
