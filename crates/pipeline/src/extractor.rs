@@ -14,7 +14,7 @@ use crate::{Collection, Error, Facts, Fingerprint, Recipe, Skipped, Stage, Vecto
 const SAMPLE_SHAPES: usize = 64;
 const SAMPLE_ROWS: usize = 320;
 /// A sample shape with more signature values than this is described twice rather than kept.
-const MOST_VALUES_KEPT: usize = 4 << 20;
+const MOST_VALUES_KEPT: usize = 3_000_000;
 
 /// A recipe with its codebooks.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
