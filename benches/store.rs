@@ -51,7 +51,7 @@ fn library(c: &mut Criterion, n: usize) {
         b.iter(|| library.refit().unwrap())
     });
     let (model, shard) = (library.model().unwrap(), None);
-    library.conform(Basis::Model { model, shard }).unwrap();
+    library.set_basis(Basis::Model { model, shard }).unwrap();
     c.bench_function(&format!("library/insert and remove/{n}"), |b| {
         b.iter(|| {
             library.insert_features([shape(n)].into_iter()).unwrap();

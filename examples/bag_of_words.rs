@@ -1,6 +1,6 @@
 //! Turn weighted sets of vectors, of any origin, into one vector each.
 
-use isoshape::encoding::{Assignment, KMeans};
+use isoshape_encoding::{Assignment, KMeans};
 use ndarray::{Array1, Array2};
 
 /// 500 points on an arc of the unit circle.
@@ -10,7 +10,7 @@ fn arc(turns: f32) -> Array2<f32> {
     })
 }
 
-fn main() -> Result<(), isoshape::encoding::Error> {
+fn main() -> Result<(), isoshape_encoding::Error> {
     let weights = Array1::ones(500);
     let codebook = KMeans {
         words: 6,

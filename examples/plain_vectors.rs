@@ -2,9 +2,9 @@
 //!
 //! `isoshape-metric-learning`, `isoshape-rerank` and `isoshape-eval` are all that this needs.
 
-use isoshape::eval::{DistanceMatrix, Labels, Metric, Protocol, Split, TrainSize};
-use isoshape::metric_learning::Lmnn;
-use isoshape::rerank::Reranker;
+use isoshape_eval::{DistanceMatrix, Labels, Metric, Protocol, Split, TrainSize};
+use isoshape_metric_learning::Lmnn;
+use isoshape_rerank::Reranker;
 use ndarray::Array2;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

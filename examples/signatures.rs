@@ -2,8 +2,8 @@
 //!
 //! `isoshape-spectral` and `isoshape-descriptors` are all that this needs.
 
-use isoshape::descriptors::Wks;
-use isoshape::spectral::{Spectrum, TriMesh};
+use isoshape_descriptors::Wks;
+use isoshape_spectral::{Spectrum, TriMesh};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // A wavy 40 x 20 sheet.

@@ -19,17 +19,18 @@ def data_dir() -> Path:
 
 
 @functools.cache
-def build(*target: str) -> str:
-    """Builds a Cargo target in release mode and returns its executable."""
-    command = ["cargo", "build", "--release", "--message-format=json", *target]
+def executables() -> dict[str, str]:
+    """Builds `isoshape` and `peers` in release mode, and returns their paths by name."""
+    command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics"]
+    command += ["--bin", "isoshape", "--bench", "peers"]
     output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True)
-    built = [json.loads(line).get("executable") for line in output.stdout.splitlines()]
-    return str([path for path in built if path][-1])
+    built = map(json.loads, output.stdout.splitlines())
+    return {it["target"]["name"]: it["executable"] for it in built if it.get("executable")}
 
 
 def isoshape(stage: str, *arguments: object, threads: int = 1) -> list[dict[str, Any]]:
     """Runs one stage of main.rs and returns the JSON objects that it prints."""
-    command = [build("--bench", "peers"), stage, *map(str, arguments)]
+    command = [executables()["peers"], stage, *map(str, arguments)]
     env = os.environ | {"RAYON_NUM_THREADS": str(threads)}
     output = subprocess.run(command, env=env, stdout=subprocess.PIPE, check=True)
     return [json.loads(line) for line in output.stdout.splitlines()]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import igl
 import numpy as np
-from common import best_of, build, data_dir, report
+from common import best_of, data_dir, executables, report
 from numpy.typing import NDArray
 from scipy.sparse.linalg import eigsh
 from scipy.spatial.distance import pdist
@@ -68,7 +68,7 @@ def python_stack(folder: Path) -> Array:
 
 
 def main() -> None:
-    binary = build("--package", "isoshape-cli")
+    binary = executables()["isoshape"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "shapes")
         folder.mkdir()

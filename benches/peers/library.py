@@ -10,7 +10,7 @@ from typing import Any
 
 import faiss
 import numpy as np
-from common import best_of, build
+from common import best_of, executables
 
 SHAPES = 100_000
 MESHES = (1_000, 10_000)
@@ -19,15 +19,15 @@ CANDIDATES = 256
 
 
 def stage(*arguments: object) -> dict[str, Any]:
-    """Runs a stage of main.rs, built with the store, on all cores."""
-    command = [build("--bench", "peers", "--features", "store"), *map(str, arguments)]
+    """Runs a stage of main.rs on all cores."""
+    command = [executables()["peers"], *map(str, arguments)]
     output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
     return dict(json.loads(output or "{}"))
 
 
 def process(*arguments: object) -> tuple[float, int]:
     """The seconds and the peak bytes of one run of the command line."""
-    command = [build("-p", "isoshape-cli"), *map(str, arguments)]
+    command = [executables()["isoshape"], *map(str, arguments)]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 
 use isoshape::descriptors::{self, Descriptor, Signature, Surface};
 use isoshape::eval::TrainSize;
-use isoshape::mesh_ops::shapes;
+use isoshape::mesh_ops::{perturb, shapes};
 use isoshape::numerics::Labels;
 use isoshape::{
-    Collection, Encoding, Error, Experiment, Model, Recipe, Scope, Training, Vectors, View,
+    Collection, Encoding, Error, Experiment, FitScope, Model, Recipe, Training, Vectors, View,
 };
 
 use crate::{creatures, labelled};
@@ -127,26 +127,23 @@ fn plain_vectors_are_a_view() {
 
 #[test]
 fn size_counts_only_as_a_view() {
-    let nut = |scale| isoshape::mesh_ops::perturb::scale(&shapes::torus(1.0, 0.4, 20, 10), scale);
-    let nuts: Collection = [("1", nut(1.0)), ("2", nut(2.0)), ("8", nut(8.0))]
-        .into_iter()
-        .collect();
+    let at_size = |scale: f64| {
+        let meshes = creatures(5, 4).into_iter();
+        meshes.map(move |(id, mesh)| (format!("{scale}/{id}"), perturb::scale(&mesh, scale)))
+    };
+    let parts: Collection = [1.0, 3.0, 9.0].into_iter().flat_map(at_size).collect();
+    let query = perturb::scale(&creatures(1, 1)[0].1, 3.1);
     let mut recipe = Recipe::default();
+    let top = |recipe: &Recipe| recipe.index(&parts).unwrap().search(&query, 3).unwrap();
+    assert!(top(&recipe).iter().all(|hit| hit.id.ends_with("/human/0")));
     recipe
         .views
         .push(View::new(descriptors::LogSize::default()));
-    let index = recipe.index(&nuts).unwrap();
-    let ids = |scale| {
-        Vec::from_iter(
-            index
-                .search(&nut(scale), 3)
-                .unwrap()
-                .into_iter()
-                .map(|hit| hit.id),
-        )
-    };
-    assert_eq!(ids(0.5), ["1", "2", "8"]);
-    assert_eq!(ids(16.0), ["8", "2", "1"]);
+    assert!(
+        top(&recipe)
+            .iter()
+            .all(|hit| hit.id.starts_with("3/human/"))
+    );
 }
 
 #[test]
@@ -177,7 +174,7 @@ fn held_out_labels_never_reach_fitting() {
         .run(shapes)
         .unwrap()
     };
-    for scope in [Scope::AllShapes, Scope::TrainingShapes] {
+    for scope in [FitScope::AllShapes, FitScope::TrainingShapes] {
         let honest = run(&all, stratified.clone(), scope);
         let test = &honest.splits[0].test;
         let scrambled = (0..all.len()).map(|at| match test.binary_search(&at) {

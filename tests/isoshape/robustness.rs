@@ -123,6 +123,18 @@ fn odd_shapes_find_their_like() {
 }
 
 #[test]
+fn hundreds_of_equal_pieces_are_all_kept() {
+    let cube = |at: usize| {
+        perturb::translate(
+            &shapes::cuboid([1.0, 1.1, 1.2]),
+            [2.0 * at as f64, 0.0, 0.0],
+        )
+    };
+    let chain = (1..300).fold(cube(0), |all, at| shapes::join(&all, &cube(at)));
+    assert_eq!(compare(&chain, &cube(0)).unwrap().specks, [0, 0]);
+}
+
+#[test]
 fn compare_orders_a_copy_another_pose_and_another_object() {
     for (species, other) in Species::ALL
         .into_iter()

@@ -62,6 +62,15 @@ impl Console {
         self.complain(plain(message));
     }
 
+    /// Says how many tiny loose pieces were left out, if any were.
+    pub fn specks(&self, count: usize) {
+        if count > 0 {
+            self.note(format_args!(
+                "dropped specks: {count}; `inspect` shows which meshes have them"
+            ));
+        }
+    }
+
     pub fn warn(&self, message: impl Display) {
         self.note(format_args!("warning: {message}"));
     }

@@ -8,7 +8,7 @@
 //! | --- | --- |
 //! | vertex | [`Hks`], [`Wks`], [`SiHks`], [`GeodesicBalls`], [`LocalMoments`], [`Thickness`] |
 //! | keypoint or sample | [`Msc`], [`Lsf`] |
-//! | shape | [`ShapeDna`], [`Mft`], [`SdGdm`], [`ThicknessProfile`] |
+//! | shape | [`ShapeDna`], [`Mft`], [`SdGdm`], [`ThicknessProfile`], [`LogSize`] |
 //!
 //! ```
 //! use isoshape_descriptors::Wks;

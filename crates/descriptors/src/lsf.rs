@@ -14,7 +14,7 @@ use crate::{Error, Signature};
 const BINS: usize = 625;
 /// Pairs outside the ball go to spare bins: several, so that no count waits for the one before.
 const SPARE: usize = 16;
-/// Multiples of the golden ratio spread the radii evenly over any run of neighbouring centres.
+/// Multiples of the golden ratio spread the radii evenly over any run of neighbouring centers.
 const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// Local statistical features: around sample points, a joint histogram of the distance and three
@@ -27,7 +27,7 @@ pub struct Lsf {
     /// How many points are drawn on the surface.
     pub samples: usize,
     /// How many of them get a histogram.
-    pub centres: usize,
+    pub centers: usize,
     /// The least and greatest radius, in diameters of the shape. Each centre has one between them.
     pub radii: [f64; 2],
     /// Seeds the points.
@@ -38,7 +38,7 @@ impl Default for Lsf {
     fn default() -> Self {
         Self {
             samples: 5000,
-            centres: 5000,
+            centers: 5000,
             radii: [0.01, 0.15],
             seed: 0,
         }
@@ -46,20 +46,20 @@ impl Default for Lsf {
 }
 
 impl Lsf {
-    /// `centres` x 625, for a repaired mesh: the square roots of each histogram's frequencies, or
+    /// `centers` x 625, for a repaired mesh: the square roots of each histogram's frequencies, or
     /// zeros where a ball holds no other sample.
     pub fn compute(&self, mesh: &TriMesh) -> Result<Array2<f32>, Error> {
         check("samples", self.samples as f64, 2.0, 50_000.0)?;
-        check("centres", self.centres as f64, 1.0, self.samples as f64)?;
+        check("centers", self.centers as f64, 1.0, self.samples as f64)?;
         let [least, greatest] = self.radii;
         check("the least radius", least, 1e-4, 1.0)?;
         check("the greatest radius", greatest, least, 1.0)?;
         let points = self.sorted_samples(mesh);
         let along = &points.positions[0];
-        let mut histograms = Array2::zeros((self.centres, BINS));
+        let mut histograms = Array2::zeros((self.centers, BINS));
         let mut bins = vec![0; self.samples];
         for (c, mut histogram) in histograms.rows_mut().into_iter().enumerate() {
-            let centre = c * self.samples / self.centres;
+            let centre = c * self.samples / self.centers;
             let radius = (least + (greatest - least) * (c as f64 * GOLDEN).fract()) as f32;
             let first = along.partition_point(|&x| x < along[centre] - radius);
             let end = along.partition_point(|&x| x <= along[centre] + radius);

@@ -162,6 +162,13 @@ impl Collection {
         Ok(())
     }
 
+    /// Sets or clears the label of one shape.
+    pub fn set_label(&mut self, id: &str, label: Option<&str>) -> Result<(), Error> {
+        let at = self.position(id)?;
+        self.items[at].label = label.map(String::from);
+        Ok(())
+    }
+
     /// Sets all labels: one for each id, in order.
     pub fn set_labels(&mut self, labels: &Labels) -> Result<(), Error> {
         if labels.len() != self.len() {

@@ -1,4 +1,5 @@
-use isoshape_numerics::{DistanceMatrix, Labels};
+use isoshape_numerics::{DistanceMatrix, Labels, Metric};
+use isoshape_rerank::Reranker;
 use ndarray::Array2;
 
 use crate::extractor::{Extractor, sift};
@@ -103,7 +104,7 @@ impl Described {
 
     /// All against all, re-ranked if the recipe says so.
     pub fn distances(&self) -> Result<DistanceMatrix, Error> {
-        self.model.recipe().distances(&self.vectors())
+        distances(&self.vectors(), self.model.metric(), self.model.reranker())
     }
 }
 
@@ -112,15 +113,28 @@ pub(crate) fn stack(vectors: &[impl AsRef<[f32]>]) -> Array2<f32> {
     Array2::from_shape_fn((vectors.len(), width), |(i, j)| vectors[i].as_ref()[j])
 }
 
-impl Recipe {
-    pub(crate) fn distances(&self, vectors: &Array2<f32>) -> Result<DistanceMatrix, Error> {
-        if vectors.nrows() > MOST_IN_A_MATRIX {
-            return Err(Error::TooManyShapes(vectors.nrows()));
-        }
-        let plain = DistanceMatrix::from_vectors(vectors.view(), self.metric)?;
-        Ok(match &self.rerank {
-            Some(reranker) => reranker.rerank(&plain)?,
-            None => plain,
-        })
+pub(crate) fn distances(
+    vectors: &Array2<f32>,
+    metric: Metric,
+    reranker: Option<&Reranker>,
+) -> Result<DistanceMatrix, Error> {
+    check_matrix_size(vectors.nrows())?;
+    let plain = DistanceMatrix::from_vectors(vectors.view(), metric)?;
+    Ok(match reranker {
+        Some(reranker) => reranker.rerank(&plain)?,
+        None => plain,
+    })
+}
+
+fn check_matrix_size(shapes: usize) -> Result<(), Error> {
+    (shapes <= MOST_IN_A_MATRIX)
+        .then_some(())
+        .ok_or(Error::TooManyShapes(shapes))
+}
+
+impl Collection {
+    /// Refuses a collection that is too large for an all-against-all matrix, before any work.
+    pub fn check_matrix_size(&self) -> Result<(), Error> {
+        check_matrix_size(self.len())
     }
 }

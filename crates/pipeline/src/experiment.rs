@@ -4,7 +4,7 @@ use isoshape_eval::{Evaluation, Protocol, Split, Summary, TrainSize, classificat
 use isoshape_numerics::{DistanceMatrix, Labels};
 use rayon::prelude::*;
 
-use crate::described::{MOST_IN_A_MATRIX, stack};
+use crate::described::{distances, stack};
 use crate::fusion::Fusion;
 use crate::shared::Shared;
 use crate::{Collection, Error, Recipe, Skipped, Stage};
@@ -17,7 +17,7 @@ pub struct Experiment {
     /// Whose labels may be learned from.
     pub training: Training,
     /// Which shapes the steps that use no labels may see.
-    pub unlabelled_steps: Scope,
+    pub unlabelled_steps: FitScope,
 }
 
 /// Whose labels an [`Experiment`] may learn from.
@@ -41,7 +41,7 @@ pub enum Training {
 
 /// Which shapes codebooks, PCA and the like are fitted on.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Scope {
+pub enum FitScope {
     /// All, as when a whole folder is indexed.
     #[default]
     AllShapes,
@@ -60,6 +60,8 @@ pub struct Findings {
     pub labels: Labels,
     /// What was left out, and why.
     pub skipped: Vec<Skipped>,
+    /// How many tiny loose pieces were dropped, from all the shapes together.
+    pub specks: usize,
     /// The split of each run; with no training, one that trains on nothing.
     pub splits: Vec<Split>,
     /// One for each recipe.
@@ -88,9 +90,7 @@ impl Experiment {
         if self.recipes.is_empty() {
             return Err(Error::Recipe("an experiment needs at least one".into()));
         }
-        if shapes.len() > MOST_IN_A_MATRIX {
-            return Err(Error::TooManyShapes(shapes.len()));
-        }
+        shapes.check_matrix_size()?;
         let shared = Shared::new(&self.recipes, shapes)?;
         let working = shapes.select(&shared.positions);
         let labels = working.labels();
@@ -103,8 +103,8 @@ impl Experiment {
                 Stage::Learning,
                 splits.iter().enumerate().collect(),
                 |(run, split)| {
-                    let alone =
-                        self.unlabelled_steps == Scope::TrainingShapes && !split.train.is_empty();
+                    let alone = self.unlabelled_steps == FitScope::TrainingShapes
+                        && !split.train.is_empty();
                     let vectors = if alone {
                         let described = recipe
                             .fit(&working.select(&split.train))?
@@ -120,7 +120,7 @@ impl Experiment {
                         let vectors = features.par_iter().map(|shape| fusion.embed(recipe, shape));
                         stack(&vectors.collect::<Result<Vec<_>, _>>()?)
                     };
-                    let distances = recipe.distances(&vectors)?;
+                    let distances = distances(&vectors, recipe.metric, recipe.rerank.as_ref())?;
                     let (mut evaluations, accuracy) = evaluate(&distances, &labels, split)?;
                     if alone {
                         evaluations
@@ -152,6 +152,10 @@ impl Experiment {
         Ok(Findings {
             ids,
             labels,
+            specks: shared.groups[0]
+                .iter()
+                .map(|shape| shape.facts.specks)
+                .sum(),
             skipped: shared.skipped,
             splits,
             results,

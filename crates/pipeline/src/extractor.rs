@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::collection::Item;
 use crate::encoding::{Encoder, Rows};
 use crate::prepare::content_hash;
-use crate::{Collection, Error, Facts, Fingerprint, Recipe, Skipped, Stage, Vectors};
+use crate::{Collection, Error, Fingerprint, MeshFacts, Recipe, Skipped, Stage, Vectors};
 
 /// Codebooks are fitted on at most this many shapes, and this many rows of each.
 const SAMPLE_SHAPES: usize = 64;
@@ -30,7 +30,7 @@ pub struct Features {
     /// One vector for each view of the recipe.
     pub views: Vec<Array1<f32>>,
     /// Its hash and size.
-    pub facts: Facts,
+    pub facts: MeshFacts,
     /// Its fingerprint.
     pub fingerprint: Fingerprint,
 }
@@ -41,16 +41,17 @@ pub(crate) type Outcomes = Vec<Result<Features, Error>>;
 /// One shape's views, before they are encoded.
 struct Signatures {
     views: Vec<Rows>,
-    facts: Facts,
+    facts: MeshFacts,
     fingerprint: Fingerprint,
 }
 
 impl Signatures {
     fn new(recipe: &Recipe, mesh: &TriMesh, vectors: &Vectors) -> Result<(Self, Surface), Error> {
-        let (mesh, facts) = recipe.preparation.apply(mesh)?;
+        let (prepared, facts) = recipe.preparation.apply(mesh)?;
+        let shared = recipe.preparation == Fingerprint::PREPARATION;
         let needs = recipe.views.iter().map(|view| view.descriptor.eigenpairs());
-        let eigenpairs = needs.fold(Fingerprint::EIGENPAIRS, usize::max);
-        let surface = Surface::new(mesh, recipe.preparation.laplacian, eigenpairs)
+        let eigenpairs = needs.fold(if shared { Fingerprint::EIGENPAIRS } else { 0 }, usize::max);
+        let surface = Surface::new(prepared, recipe.preparation.laplacian, eigenpairs)
             .map_err(Error::spectrum)?;
         let views = recipe.views.iter().map(|view| {
             Ok(view
@@ -61,7 +62,10 @@ impl Signatures {
         let shape = Self {
             views,
             facts,
-            fingerprint: Fingerprint::new(&surface).map_err(Error::spectrum)?,
+            fingerprint: match shared {
+                true => Fingerprint::new(&surface).map_err(Error::spectrum)?,
+                false => Fingerprint::of_mesh(mesh)?.0,
+            },
         };
         Ok((shape, surface))
     }

@@ -2,10 +2,11 @@ use isoshape_descriptors::{Mft, ShapeDna, Surface, Values};
 use isoshape_mesh_io::{TriMesh, vec3};
 use isoshape_mesh_ops::Size;
 use isoshape_numerics::{Metric, linalg::symmetric_eigenvalues};
+use isoshape_spectral::Discretization;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Recipe};
+use crate::{Error, MeshFacts, Preparation};
 
 /// The last values tell the pose. They are scaled to count for nothing in a distance.
 const POSTURE_VALUES: usize = 6;
@@ -22,8 +23,8 @@ pub struct Fingerprint(Vec<f32>);
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
-    /// The distance between their fingerprints, whatever their sizes. It is typically below 0.02
-    /// for one shape remeshed, 0.05 for another pose, and 0.7 for another object.
+    /// The distance between their fingerprints, whatever their sizes. Typically it is about
+    /// 0.01 for one shape remeshed, 0.05 for another pose, and 0.7 for another object.
     pub distance: f32,
     /// Whether they are one object in one pose, though perhaps mirrored, rescaled or remeshed.
     pub duplicate: bool,
@@ -31,6 +32,8 @@ pub struct Comparison {
     pub scale_ratio: f64,
     /// Their sizes, in their own units.
     pub sizes: [Size; 2],
+    /// How many tiny loose pieces of each were left out.
+    pub specks: [usize; 2],
 }
 
 impl Fingerprint {
@@ -39,6 +42,21 @@ impl Fingerprint {
 
     pub(crate) const EIGENPAIRS: usize = 50;
 
+    /// Fixed here, so that fingerprints mean the same under every recipe.
+    pub(crate) const PREPARATION: Preparation = Preparation {
+        vertices: Some(1000),
+        laplacian: Discretization::Delaunay,
+    };
+
+    /// The fingerprint and facts of a mesh as given.
+    pub(crate) fn of_mesh(mesh: &TriMesh) -> Result<(Self, MeshFacts), Error> {
+        let (mesh, facts) = Self::PREPARATION.apply(mesh)?;
+        let surface = Surface::new(mesh, Self::PREPARATION.laplacian, Self::EIGENPAIRS);
+        let fingerprint = surface.and_then(|surface| Self::new(&surface));
+        Ok((fingerprint.map_err(Error::spectrum)?, facts))
+    }
+
+    /// For a surface that has had [`Self::PREPARATION`].
     pub(crate) fn new(surface: &Surface) -> Result<Self, isoshape_descriptors::Error> {
         let count = Self::EIGENPAIRS - 1;
         let dna = ShapeDna {
@@ -125,20 +143,14 @@ fn posture(mesh: &TriMesh) -> Result<[f64; POSTURE_VALUES], isoshape_numerics::E
 
 /// Compares two meshes, with nothing fitted.
 pub fn compare(first: &TriMesh, second: &TriMesh) -> Result<Comparison, Error> {
-    let preparation = Recipe::default().preparation;
-    let describe = |mesh| {
-        let (mesh, facts) = preparation.apply(mesh)?;
-        let fingerprint = Surface::new(mesh, preparation.laplacian, Fingerprint::EIGENPAIRS)
-            .and_then(|surface| Fingerprint::new(&surface))
-            .map_err(Error::spectrum)?;
-        Ok::<_, Error>((fingerprint, facts.size))
-    };
+    let describe = Fingerprint::of_mesh;
     let (first, second) = rayon::join(|| describe(first), || describe(second));
     let (first, second) = (first?, second?);
     Ok(Comparison {
         distance: first.0.distance(&second.0),
         duplicate: first.0.is_duplicate_of(&second.0),
-        scale_ratio: (second.1.area / first.1.area).sqrt(),
-        sizes: [first.1, second.1],
+        scale_ratio: (second.1.size.area / first.1.size.area).sqrt(),
+        sizes: [first.1.size, second.1.size],
+        specks: [first.1.specks, second.1.specks],
     })
 }

@@ -5,11 +5,11 @@ use isoshape_metric_learning::{
     WithinClassWhitening,
 };
 use isoshape_numerics::Labels;
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::extractor::Features;
-use crate::{Error, Recipe, View};
+use crate::{Error, Recipe, Source, View};
 
 /// Fitting sees at most this many shapes, so that its memory is bounded: labelled ones first, then
 /// by ascending hash.
@@ -117,6 +117,54 @@ fn join(views: &[ArrayView2<f64>]) -> Array2<f64> {
     ndarray::concatenate(Axis(1), views).expect("every view has a row for each shape")
 }
 
+/// The map of the joined views. Size stays out of the learning and is appended: shapes of any size
+/// are each other's neighbours, so agreement and whitening would remove what was asked for.
+fn adaptive(
+    params: &Adaptive,
+    chains: &[Chain],
+    recipe: &Recipe,
+    labels: &Labels,
+) -> Result<LinearMap, Error> {
+    let is_size = |view: &View| matches!(view.descriptor, Source::LogSize(_));
+    let apart = |view: &View| is_size(view) && !recipe.views.iter().all(is_size);
+    let (mut learned, mut columns, mut sizes, mut width) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    for (chain, view) in chains.iter().zip(&recipe.views) {
+        if apart(view) {
+            sizes.push((width, view.weight));
+        } else {
+            let confounded = view.descriptor.changes_with_pose();
+            learned.push(AdaptiveView {
+                items: chain.rows.view(),
+                weight: view.weight,
+                confounded,
+            });
+            columns.extend(width..width + chain.rows.ncols());
+        }
+        width += chain.rows.ncols();
+    }
+    let map = params.fit(&learned, labels)?.map;
+    if sizes.is_empty() {
+        return Ok(map);
+    }
+    // A factor of e in length counts its weight times the spread of the shapes.
+    let mapped = map.apply(join(&Vec::from_iter(learned.iter().map(|view| view.items))).view())?;
+    let spread = mapped.var_axis(Axis(0), 0.0).sum().sqrt().max(0.1);
+    let (mut mean, mut matrix) = (
+        Array1::zeros(width),
+        Array2::zeros((map.outputs() + sizes.len(), width)),
+    );
+    for (from, to) in columns.into_iter().enumerate() {
+        mean[to] = map.mean()[from];
+        matrix
+            .slice_mut(s![..map.outputs(), to])
+            .assign(&map.matrix().column(from));
+    }
+    for (row, (column, weight)) in (map.outputs()..).zip(sizes) {
+        matrix[[row, column]] = weight * spread;
+    }
+    Ok(LinearMap::new(mean, matrix)?)
+}
+
 impl Fusion {
     /// Fits to at least one shape. `labels` has an entry for each.
     pub fn fit(recipe: &Recipe, shapes: &[&Features], labels: &Labels) -> Result<Self, Error> {
@@ -132,7 +180,15 @@ impl Fusion {
         // Copies would be each other's only neighbours, and teach nothing.
         order.dedup_by_key(|&mut at| (&shapes[at].views, labels.name(at)));
         order.truncate(MOST_FITTED);
-        let labels = labels.select(&order);
+        let mut labels = labels.select(&order);
+        // One class that holds every shape says nothing about what is alike.
+        if labels
+            .members()
+            .first()
+            .is_some_and(|class| class.len() == labels.len())
+        {
+            labels = labels.keep_only(&[]);
+        }
         let learns =
             labels.class_names().len() > 1 && labels.members().iter().any(|class| class.len() > 1);
 
@@ -182,17 +238,7 @@ impl Fusion {
             Some(fit.map)
         };
         let joint = match &recipe.learning {
-            Learning::Adaptive(params) => {
-                let weighted = views
-                    .iter()
-                    .zip(&recipe.views)
-                    .map(|(chain, view)| AdaptiveView {
-                        items: chain.rows.view(),
-                        weight: view.weight,
-                        confounded: view.descriptor.changes_with_pose(),
-                    });
-                Some(params.fit(&weighted.collect::<Vec<_>>(), &labels)?.map)
-            }
+            Learning::Adaptive(params) => Some(adaptive(params, &views, recipe, &labels)?),
             Learning::Lmnn(params) if learns => reported(params.fit(joined.view(), &labels)?),
             Learning::Itml(params) if learns => reported(params.fit(joined.view(), &labels)?),
             Learning::Whitening(params) if learns => Some(params.fit(joined.view(), &labels)?),

@@ -34,18 +34,20 @@ mod recipe;
 mod search;
 mod shared;
 mod source;
+// For isoshape-store, which is released in step with this crate.
+#[doc(hidden)]
 pub mod storage;
 
 pub use collection::{Collection, Skipped, Vectors};
 pub use described::Described;
 pub use encoding::Encoding;
 pub use error::Error;
-pub use experiment::{Experiment, Findings, RecipeResult, Scope, Training};
+pub use experiment::{Experiment, Findings, FitScope, RecipeResult, Training};
 pub use fingerprint::{Comparison, Fingerprint, compare};
 pub use fusion::Learning;
 pub use index::Index;
 pub use model::{Description, Model, ModelId};
-pub use prepare::{Facts, Preparation};
+pub use prepare::{MeshFacts, Preparation};
 pub use progress::{Progress, Stage};
 pub use recipe::{Length, Recipe, View};
 pub use search::{Entry, Hit, Hits, Query, Search};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::extractor::{Extractor, Features};
 use crate::fusion::Fusion;
-use crate::{Collection, Error, Facts, Fingerprint, Recipe, Vectors};
+use crate::{Collection, Error, Fingerprint, MeshFacts, Recipe, Vectors};
 
 /// The version of the serialised form, and of every step that has no version of its own.
 const FORMAT: u32 = 1;
@@ -54,7 +54,7 @@ pub struct Description {
     /// The values that do not depend on fitting.
     pub fingerprint: Fingerprint,
     /// Its hash and size.
-    pub facts: Facts,
+    pub facts: MeshFacts,
     /// The model that made it.
     pub model: ModelId,
 }

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
+/// The budget grows to hold this many pieces. Beyond it the smallest count as specks.
+const MOST_PIECES: usize = 500;
+
 /// What is done to a mesh before it is described. It is always repaired, and its specks dropped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,7 +22,7 @@ pub struct Preparation {
 /// What is known of a shape whatever the model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Facts {
+pub struct MeshFacts {
     /// A hash of its vertices and faces as given.
     pub hash: [u8; 32],
     /// Its size in its own units, after repair.
@@ -38,17 +41,24 @@ impl Preparation {
         }
     }
 
-    pub(crate) fn apply(&self, mesh: &TriMesh) -> Result<(TriMesh, Facts), Error> {
+    pub(crate) fn apply(&self, mesh: &TriMesh) -> Result<(TriMesh, MeshFacts), Error> {
         let (clean, specks) = drop_specks(&repair(mesh)?.mesh);
-        let facts = Facts {
+        let mut facts = MeshFacts {
             hash: content_hash(mesh),
             size: Size::of(&clean),
             specks,
         };
-        match self.vertices {
-            Some(budget) => Ok((resample(&close_holes(&clean).0, budget)?, facts)),
-            None => Ok((clean, facts)),
-        }
+        let Some(budget) = self.vertices else {
+            return Ok((clean, facts));
+        };
+        // A closed piece needs a few vertices, and simplifying would rather drop it than go over.
+        let pieces = clean.pieces().count;
+        let mesh = resample(
+            &close_holes(&clean).0,
+            budget.max(5 * pieces.min(MOST_PIECES)),
+        )?;
+        facts.specks += pieces.saturating_sub(mesh.pieces().count);
+        Ok((mesh, facts))
     }
 }
 

@@ -194,6 +194,7 @@ impl Recipe {
             return Err("it needs at least one view".into());
         }
         for view in &self.views {
+            view.descriptor.check()?;
             view.encoding.check(&view.descriptor)?;
             let (name, weight) = (view.descriptor.name(), view.weight);
             if !(1e-6..=1e6).contains(&weight) {

@@ -125,6 +125,17 @@ impl Source {
         self.descriptor().map_or(0, Descriptor::eigenpairs)
     }
 
+    /// Refuses an eigensolve that could only end in an error.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        match self.eigenpairs() {
+            0..=4096 => Ok(()),
+            pairs => Err(format!(
+                "{:?} needs {pairs} eigenpairs, and the limit is 4096",
+                self.name()
+            )),
+        }
+    }
+
     pub(crate) fn changes_with_pose(&self) -> bool {
         self.descriptor().is_some_and(Descriptor::changes_with_pose)
     }
@@ -186,6 +197,7 @@ impl Source {
 /// The signature of a mesh as given, which is repaired but not simplified. Per-vertex rows are in
 /// the mesh's own vertex order, with zeros for a vertex that no face uses.
 pub fn signature(mesh: &TriMesh, descriptor: &Source) -> Result<Signature, Error> {
+    descriptor.check().map_err(Error::Recipe)?;
     let repaired = isoshape_mesh_ops::repair(mesh)?;
     let surface = Surface::new(
         repaired.mesh.clone(),

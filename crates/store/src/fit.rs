@@ -24,7 +24,7 @@ const CHUNK: usize = 1024;
 /// New features wait here, outside the library, until all are ready.
 const STAGED: Table = Table("temp.staged");
 
-/// What [`Library::refit`] or [`Library::conform`] did.
+/// What [`Library::refit`] or [`Library::set_basis`] did.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Refit {
@@ -246,7 +246,7 @@ impl Library {
 
     /// Makes sure that the library is on `basis`. For another recipe it describes every shape
     /// again, all or nothing. Another fixed model or another shard is refused.
-    pub fn conform(&mut self, basis: impl Into<Basis>) -> Result<Refit, Error> {
+    pub fn set_basis(&mut self, basis: impl Into<Basis>) -> Result<Refit, Error> {
         self.write(|state| match basis.into() {
             Basis::Recipe(recipe) if state.follows(&recipe)? => Ok(Refit::default()),
             Basis::Recipe(recipe) => state.rebuild(&recipe, state.sources(&recipe)?),

@@ -1,6 +1,6 @@
 //! Bringing a library up to date with a folder.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use isoshape_mesh_io::{MeshFile, natural_order};
@@ -68,8 +68,35 @@ impl Folder {
                 "the shapes of {} have the prefix {old:?}, not {new:?}: remove them first",
                 self.root
             ))),
-            (old, new) => Ok(old.or(new).unwrap_or_default().into()),
+            (old, new) => Ok(old
+                .or(new)
+                .or_else(|| self.prefix_before_move(stored))
+                .unwrap_or_default()
+                .into()),
         }
+    }
+
+    /// The prefix of a folder that is no longer where it was, and most of whose files are here.
+    fn prefix_before_move<'a>(&self, stored: &'a HashMap<String, Stored>) -> Option<&'a str> {
+        let files: HashMap<_, _> = self.listing.files.iter().map(|it| (&it.id, it)).collect();
+        let mut folders = BTreeMap::<_, Vec<_>>::new();
+        for (id, shape) in stored {
+            if let Some(origin) = &shape.origin {
+                let key = (&origin.folder, id.strip_suffix(&origin.name));
+                folders
+                    .entry(key)
+                    .or_default()
+                    .push((files.get(&origin.name), shape));
+            }
+        }
+        folders.retain(|(folder, _), _| !Path::new(folder).exists());
+        let is_here = |(file, shape): &&(Option<&&MeshFile>, &Stored)| {
+            file.is_some_and(|file| self.same(file, shape).is_some())
+        };
+        let found = folders
+            .into_iter()
+            .find(|(_, shapes)| 2 * shapes.iter().filter(is_here).count() > shapes.len());
+        found?.0.1
     }
 
     fn describe(&self, model: &Model, it: &File) -> Result<Record, pipeline::Error> {
@@ -156,7 +183,7 @@ impl State {
                 }
             }
             changes.unchanged += usize::from(it.same.is_some());
-            if folder.labels.is_some() && shape.label.as_deref() != it.label {
+            if folder.labels.is_some() && folder.owns(shape) && shape.label.as_deref() != it.label {
                 labels.push((shape.position, it.label));
             }
         }
@@ -199,6 +226,12 @@ impl State {
             }
         }
         if folder.prunes && !changes.gone.is_empty() {
+            if folder.is_empty() {
+                return Err(Cause::Mismatch(format!(
+                    "{} has no meshes, so nothing was pruned: check that it is mounted, or use `remove`",
+                    folder.root
+                )));
+            }
             self.remove(&BTreeSet::from_iter(
                 changes.gone.iter().map(String::as_str),
             ))?;

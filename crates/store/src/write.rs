@@ -38,6 +38,8 @@ pub struct Changes {
     pub removed: usize,
     /// What could not be used, and why. A stored shape of such an id stays as it was.
     pub skipped: Vec<Skipped>,
+    /// How many tiny loose pieces were dropped from the added and replaced shapes.
+    pub specks: usize,
     /// Whether the model was fitted again.
     pub refitted: bool,
 }
@@ -149,7 +151,10 @@ impl State {
                         Ok(record)
                     });
                     match placed {
-                        Ok(record) => put(db, at, old.is_some(), record)?,
+                        Ok(record) => {
+                            changes.specks += record.features.facts.specks;
+                            put(db, at, old.is_some(), record)?;
+                        }
                         Err(error) => {
                             failed.push((id, error));
                             continue;

@@ -30,6 +30,7 @@ impl Args {
         let (first, second) = rayon::join(|| read(&self.a), || read(&self.b));
         let comparison =
             compare(&first?, &second?).with_context(|| format!("comparing {a} with {b}"))?;
+        console.specks(comparison.specks.iter().sum());
         let text = format!(
             "distance     {:.4}  (0 for the same shape at any size)\n\
              scale ratio  {}  (lengths in the second over lengths in the first)\n\

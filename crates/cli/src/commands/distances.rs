@@ -36,19 +36,16 @@ impl Args {
         if let Some(source) = &self.labels {
             arguments::label(&mut shapes, source, console)?;
         }
+        shapes.check_matrix_size()?;
         let described = recipe.fit(&shapes)?;
         console.skip(&described.skipped);
-        let specks: Vec<_> = (described.descriptions.iter())
-            .map(|shape| shape.facts.specks)
-            .filter(|&specks| specks > 0)
-            .collect();
-        if !specks.is_empty() {
-            console.note(format_args!(
-                "dropped specks: {} from {} of the meshes; `inspect` shows which",
-                specks.iter().sum::<usize>(),
-                specks.len()
-            ));
-        }
+        console.specks(
+            described
+                .descriptions
+                .iter()
+                .map(|shape| shape.facts.specks)
+                .sum(),
+        );
 
         let n = described.ids.len();
         let matrix = MatrixFile {

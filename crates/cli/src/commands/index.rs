@@ -61,7 +61,7 @@ impl Args {
         };
         library.on_progress(console.callback());
         if let Some(basis) = basis {
-            let refit = library.conform(basis)?;
+            let refit = library.set_basis(basis)?;
             if refit.described > 0 {
                 let count = refit.described;
                 console.note(format_args!("described {count} shapes by the new recipe"));
@@ -70,6 +70,7 @@ impl Args {
         }
         let changes = library.update(&folder)?;
         console.skip(&changes.skipped);
+        console.specks(changes.specks);
         let worked = changes.added + changes.replaced + changes.unchanged + changes.removed;
         let info = library.info()?;
         let fate = match self.prune {

@@ -67,13 +67,20 @@ impl Args {
             answers.extend(report.is_some().then_some(Answer { name, file, hits }));
             anyhow::Ok(())
         };
+        let (batch, mut unknown) = (self.id.len() + self.meshes.len() > 1, 0);
         for id in &self.id {
-            answer(
-                id.clone(),
-                None,
-                library.search(id.as_str(), self.search())?,
-            )?;
+            match library.search(id.as_str(), self.search()) {
+                Err(it) if batch && matches!(*it.cause, Cause::Pipeline(Error::UnknownId(_))) => {
+                    console.skip([it]);
+                    unknown += 1;
+                }
+                hits => answer(id.clone(), None, hits?)?,
+            }
         }
+        anyhow::ensure!(
+            unknown < self.id.len() + self.meshes.len(),
+            "no query could be answered"
+        );
         if !self.meshes.is_empty() {
             let (model, mut described) = (library.model()?, Vec::new());
             let describe = |file: &Path| Ok((file.to_owned(), model.describe(&read(file)?)?));
@@ -82,6 +89,7 @@ impl Args {
                 described.push(it);
                 Ok(())
             })?;
+            console.specks(described.iter().map(|(_, it)| it.facts.specks).sum());
             for (file, description) in described {
                 let hits = match library.search(&description, self.search()) {
                     // A writer has fitted the model again in the meantime.

@@ -33,7 +33,7 @@ pub fn attach(model: &mut Model, recipe: &Recipe) {
     }
 }
 
-/// The hash that a mesh has in [`Facts`](crate::Facts).
+/// The hash that a mesh has in [`MeshFacts`](crate::MeshFacts).
 pub fn hash(mesh: &TriMesh) -> [u8; 32] {
     crate::prepare::content_hash(mesh)
 }

@@ -106,6 +106,14 @@ fn a_second_folder_clobbers_nothing_and_a_moved_one_is_followed() {
         (changes.unchanged, changes.replaced, changes.skipped.len()),
         (3, 1, 0)
     );
+
+    fs::rename(place.path("b"), place.path("c")).unwrap();
+    assert_eq!(place.update(&mut library, "c").unchanged, 1);
+    fs::remove_file(place.path("c/T0.off")).unwrap();
+    let mut emptied = place.folder("c");
+    emptied.prune();
+    assert!(library.update(&emptied).is_err());
+    assert_eq!(library.info().unwrap().shapes, 5);
 }
 
 #[test]

@@ -96,10 +96,10 @@ fn a_new_recipe_needs_no_source_and_keeps_copies_first() {
     let place = Place::new();
     let mut library = place.library("a");
     library.insert_all(&rings(0..6)).unwrap();
-    assert_eq!(library.conform(quick()).unwrap().described, 0);
+    assert_eq!(library.set_basis(quick()).unwrap().described, 0);
     let before = library.get("T2.off").unwrap().unwrap();
     assert_eq!(
-        library.conform(with_codebook()).unwrap().simplified.len(),
+        library.set_basis(with_codebook()).unwrap().simplified.len(),
         6
     );
     assert_eq!(library.recipe().unwrap(), with_codebook());
@@ -163,6 +163,6 @@ fn custom_views_and_plain_vectors_are_stored() {
         "T3.off"
     );
     let views = vec![View::vectors("colour")];
-    library.conform(Recipe { views, ..quick() }).unwrap();
+    library.set_basis(Recipe { views, ..quick() }).unwrap();
     assert_eq!(library.search("T0.off", 1).unwrap()[0].id, "T1.off");
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use isoshape::eval::{LabelSource, Split, TrainSize, write_csv};
-use isoshape::{Collection, Experiment, Recipe, Scope, Training};
+use isoshape::{Collection, Experiment, FitScope, Recipe, Training};
 
 use self::print::print;
 use crate::arguments::{self, Rerank};
@@ -111,12 +111,13 @@ impl Args {
             recipes,
             training: self.training(&shapes, console)?,
             unlabelled_steps: match self.fit_on {
-                FitOn::All => Scope::AllShapes,
-                FitOn::Training => Scope::TrainingShapes,
+                FitOn::All => FitScope::AllShapes,
+                FitOn::Training => FitScope::TrainingShapes,
             },
         };
         let findings = experiment.run(&shapes)?;
         console.skip(&findings.skipped);
+        console.specks(findings.specks);
         print(&findings, console)?;
         if self.per_class {
             print::classes(&findings, console)?;
