@@ -1,5 +1,7 @@
 //! The learners against dense solutions, analytic optima and held-out retrieval.
 
+mod adaptive;
+
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use isoshape_metric_learning::{
     Error, Itml, Labels, LinearMap, Lmnn, Mfml, Pca, Scaling, WithinClassWhitening,
