@@ -1,6 +1,6 @@
 //! Every descriptor, given the spectrum, on generated creatures.
 
-use std::time::Duration;
+mod common;
 
 use criterion::{BatchSize, Criterion, SamplingMode};
 use isoshape::Source;
@@ -30,11 +30,5 @@ fn descriptors(criterion: &mut Criterion) {
 }
 
 fn main() {
-    let mut criterion = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
-    descriptors(&mut criterion);
-    criterion.final_summary();
+    common::run(descriptors);
 }

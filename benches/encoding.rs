@@ -1,8 +1,8 @@
 //! Fitting and using codebooks and mixtures, on generated points near a curved surface.
 
-use std::time::Duration;
+mod common;
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::Criterion;
 use isoshape::encoding::{Assignment, GmmParams, KMeans, Metric};
 use ndarray::{Array1, Array2, s};
 use rand::{Rng, SeedableRng};
@@ -75,12 +75,9 @@ fn mixtures(c: &mut Criterion) {
     }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(1));
-    targets = codebooks, mixtures
+fn main() {
+    common::run(|c| {
+        codebooks(c);
+        mixtures(c);
+    });
 }
-criterion_main!(benches);

@@ -1,5 +1,7 @@
 //! Scores, splits, and label and matrix files.
 
+mod common;
+
 use criterion::Criterion;
 use isoshape::eval::{
     LabelSource, MatrixFile, Protocol, Rows, Split, TierImage, TrainSize, classification_accuracy,
@@ -8,7 +10,6 @@ use isoshape::eval::{
 use isoshape::ndarray::Array2;
 use isoshape::numerics::{DistanceMatrix, Labels, Metric};
 use rand::{Rng, SeedableRng};
-use std::time::Duration;
 
 fn eval(c: &mut Criterion) {
     let dir = tempfile::tempdir().unwrap();
@@ -67,11 +68,5 @@ fn eval(c: &mut Criterion) {
 }
 
 fn main() {
-    let mut c = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
-    eval(&mut c);
-    c.final_summary();
+    common::run(eval);
 }

@@ -1,6 +1,6 @@
 //! Reading and writing each format, and the queries of `TriMesh`, on a wavy sheet.
 
-use std::time::Duration;
+mod common;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use isoshape::mesh_io::{Format, TriMesh, VertexData, find_meshes, read_bytes, to_bytes};
@@ -110,14 +110,10 @@ fn folder(criterion: &mut Criterion, count: usize) {
 }
 
 fn main() {
-    let mut criterion = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
-    for (side, count) in [(32, 100), (500, 10_000)] {
-        files(&mut criterion, &sheet(side));
-        folder(&mut criterion, count);
-    }
-    criterion.final_summary();
+    common::run(|criterion| {
+        for (side, count) in [(32, 100), (500, 10_000)] {
+            files(criterion, &sheet(side));
+            folder(criterion, count);
+        }
+    });
 }

@@ -1,8 +1,8 @@
 //! Repair, simplification, sampling and generation, on generated creatures.
 
-use std::time::Duration;
+mod common;
 
-use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, SamplingMode, Throughput};
 use isoshape_mesh_ops::{
     Creature, Size, Species, close_holes, drop_specks, orient, perturb, repair, resample,
     sample_surface, shapes, simplify, subdivide, vertex_normals,
@@ -49,12 +49,6 @@ fn stages(criterion: &mut Criterion) {
     criterion.bench_function("mesh_ops/creature-1000", |b| b.iter(|| ant.mesh(1000)));
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(100))
-        .measurement_time(Duration::from_millis(600));
-    targets = stages
+fn main() {
+    common::run(stages);
 }
-criterion_main!(benches);

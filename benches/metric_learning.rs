@@ -1,8 +1,8 @@
 //! PCA and the learners, on generated classes under correlated noise.
 
-use std::time::Duration;
+mod common;
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::Criterion;
 use isoshape::metric_learning::{Itml, Labels, Lmnn, Mfml, Pca, WithinClassWhitening};
 use ndarray::{Array1, Array2, Axis};
 use rand::{Rng, SeedableRng};
@@ -63,12 +63,9 @@ fn learners(c: &mut Criterion) {
     }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(1));
-    targets = pca, learners
+fn main() {
+    common::run(|c| {
+        pca(c);
+        learners(c);
+    });
 }
-criterion_main!(benches);

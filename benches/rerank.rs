@@ -2,8 +2,10 @@
 //!
 //! With the argument `scale`, one run of each large job is printed as a Markdown table instead.
 
+mod common;
+
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use criterion::{BenchmarkId, Criterion};
 use isoshape_numerics::{DistanceMatrix, Metric, Neighbors};
@@ -79,11 +81,5 @@ fn main() {
     if std::env::args().any(|argument| argument == "scale") {
         return scale();
     }
-    let mut criterion = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
-    stages(&mut criterion);
-    criterion.final_summary();
+    common::run(stages);
 }

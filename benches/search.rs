@@ -1,10 +1,11 @@
 //! Distances, exact search and the neighbour graph.
 
+mod common;
+
 use criterion::{BenchmarkId, Criterion};
 use isoshape::ndarray::Array2;
 use isoshape::numerics::{DistanceMatrix, Metric, NeighborGraph, Neighbors, VectorSet};
 use rand::{Rng, SeedableRng};
-use std::time::Duration;
 
 const DIMENSIONS: usize = 128;
 const K: usize = 64;
@@ -58,12 +59,8 @@ fn graph(c: &mut Criterion) {
 }
 
 fn main() {
-    let mut c = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
-    search(&mut c);
-    graph(&mut c);
-    c.final_summary();
+    common::run(|c| {
+        search(c);
+        graph(c);
+    });
 }

@@ -1,6 +1,6 @@
 //! Laplacians, eigenpairs, what is done with them, and geodesics, on generated creatures.
 
-use std::time::Duration;
+mod common;
 
 use criterion::{Criterion, SamplingMode};
 use isoshape_mesh_ops::{Creature, Species};
@@ -57,11 +57,5 @@ fn stages(criterion: &mut Criterion) {
 }
 
 fn main() {
-    let mut criterion = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_millis(1500))
-        .configure_from_args();
-    stages(&mut criterion);
-    criterion.final_summary();
+    common::run(stages);
 }

@@ -1,6 +1,6 @@
 //! The index in memory and the library on disk, on variations of one shape's features.
 
-use std::time::Duration;
+mod common;
 
 use criterion::Criterion;
 use isoshape::mesh_ops::{Creature, Species, shapes};
@@ -61,12 +61,8 @@ fn library(c: &mut Criterion, n: usize) {
 }
 
 fn main() {
-    let mut c = Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
-    library(&mut c, 200);
-    library(&mut c, 2_000);
-    c.final_summary();
+    common::run(|c| {
+        library(c, 200);
+        library(c, 2_000);
+    });
 }

@@ -18,6 +18,9 @@ const MOST_COMPARED: usize = 1024;
 const VARIANCE_FLOOR: f64 = 0.2;
 /// Neighbours are chosen from this many times as many nearest items.
 const CANDIDATES: usize = 8;
+/// A pair is suspect once its squared distance in the confounded views is below this share of its
+/// distance overall. At 1, true classmates that happen to share a pose are lost too.
+const SUSPICION: f64 = 0.7;
 /// The weight of a neighbour that does not return the favour; a reciprocal pair has 1.
 const ONE_SIDED: f64 = 0.075;
 
@@ -32,7 +35,7 @@ const ONE_SIDED: f64 = 0.075;
 pub struct Adaptive {
     /// The number of outputs, unless the views together have fewer columns.
     pub dimensions: usize,
-    /// How many neighbours of an item stand in for its classmates; one for every 16 items at most.
+    /// How many neighbours of an item stand in for its classmates; one for every 24 items at most.
     pub neighbors: usize,
     /// How often neighbours are found and whitened. At 0 the views are only weighed.
     pub rounds: usize,
@@ -45,9 +48,9 @@ impl Default for Adaptive {
     fn default() -> Self {
         Self {
             dimensions: 64,
-            neighbors: 5,
+            neighbors: 10,
             rounds: 3,
-            shrinkage: 0.3,
+            shrinkage: 0.15,
         }
     }
 }
@@ -137,7 +140,7 @@ impl Adaptive {
     }
 
     fn neighbors_among(&self, n: usize) -> usize {
-        self.neighbors.min(n.div_ceil(16)).min(n - 1)
+        self.neighbors.min(n.div_ceil(24)).min(n - 1)
     }
 
     fn agreement(
@@ -274,7 +277,8 @@ impl Confounder {
         let penalized = |&Neighbor { index, distance }: &Neighbor| {
             let factor = self.0.as_ref().map_or(1.0, |items| {
                 let apart = &items.row(i * step) - &items.row(index as usize * step);
-                (f64::from(distance).powi(2) / mean / (apart.dot(&apart) + 1e-6)).max(1.0)
+                (SUSPICION * f64::from(distance).powi(2) / mean / (apart.dot(&apart) + 1e-6))
+                    .max(1.0)
             });
             Neighbor {
                 index,
