@@ -20,7 +20,7 @@ fn main() {
             for name in ["default", "mfml"] {
                 let recipe = Recipe::named(name).unwrap();
                 criterion.bench_function(&format!("distances/{name}/20 x {vertices}"), |b| {
-                    b.iter(|| recipe.fit(&shapes).unwrap().distances().unwrap())
+                    b.iter(|| recipe.distances(&shapes).unwrap())
                 });
             }
             let index = Recipe::default().index(&shapes).unwrap();

@@ -66,6 +66,17 @@ fn vectors_depend_on_neither_threads_nor_order_nor_ids() {
 }
 
 #[test]
+fn both_ways_to_a_matrix_agree() {
+    let all = labelled(creatures(3, 3));
+    for recipe in ["default", "mfml"].map(|name| Recipe::named(name).unwrap()) {
+        assert_eq!(
+            recipe.distances(&all).unwrap().matrix,
+            recipe.fit(&all).unwrap().distances().unwrap()
+        );
+    }
+}
+
+#[test]
 fn every_recipe_survives_toml() {
     for recipe in Recipe::names().map(|name| Recipe::named(name).unwrap()) {
         assert_eq!(Recipe::from_toml(&recipe.to_toml()).unwrap(), recipe);

@@ -1,13 +1,10 @@
-use isoshape_numerics::{DistanceMatrix, Labels, Metric};
-use isoshape_rerank::Reranker;
+use isoshape_numerics::{DistanceMatrix, Labels};
 use ndarray::Array2;
 
-use crate::extractor::{Extractor, sift};
+use crate::extractor::{Extractor, Purpose, sift};
 use crate::fusion::Fusion;
+use crate::matrix::{distances, stack};
 use crate::{Collection, Description, Error, Model, Recipe, Skipped, Stage};
-
-/// Such a matrix takes 3.2 GB, and re-ranking it takes several.
-pub(crate) const MOST_IN_A_MATRIX: usize = 20_000;
 
 /// A collection as a model sees it. Shapes that failed are left out, and the rest keep their order.
 #[derive(Debug, Clone)]
@@ -31,7 +28,7 @@ impl Recipe {
     /// It runs on the current rayon pool. The result depends neither on the number of threads nor
     /// on the shapes' ids or order. It fails if no shape works.
     pub fn fit(&self, shapes: &Collection) -> Result<Described, Error> {
-        let (extractor, outcomes) = Extractor::fit(self, shapes)?;
+        let (extractor, outcomes) = Extractor::fit(self, shapes, Purpose::Search)?;
         let (kept, skipped) = sift(shapes, outcomes);
         if kept.is_empty() {
             return Err(Error::NoShapes(skipped));
@@ -105,36 +102,5 @@ impl Described {
     /// All against all, re-ranked if the recipe says so.
     pub fn distances(&self) -> Result<DistanceMatrix, Error> {
         distances(&self.vectors(), self.model.metric(), self.model.reranker())
-    }
-}
-
-pub(crate) fn stack(vectors: &[impl AsRef<[f32]>]) -> Array2<f32> {
-    let width = vectors.first().map_or(0, |vector| vector.as_ref().len());
-    Array2::from_shape_fn((vectors.len(), width), |(i, j)| vectors[i].as_ref()[j])
-}
-
-pub(crate) fn distances(
-    vectors: &Array2<f32>,
-    metric: Metric,
-    reranker: Option<&Reranker>,
-) -> Result<DistanceMatrix, Error> {
-    check_matrix_size(vectors.nrows())?;
-    let plain = DistanceMatrix::from_vectors(vectors.view(), metric)?;
-    Ok(match reranker {
-        Some(reranker) => reranker.rerank(&plain)?,
-        None => plain,
-    })
-}
-
-fn check_matrix_size(shapes: usize) -> Result<(), Error> {
-    (shapes <= MOST_IN_A_MATRIX)
-        .then_some(())
-        .ok_or(Error::TooManyShapes(shapes))
-}
-
-impl Collection {
-    /// Refuses a collection that is too large for an all-against-all matrix, before any work.
-    pub fn check_matrix_size(&self) -> Result<(), Error> {
-        check_matrix_size(self.len())
     }
 }

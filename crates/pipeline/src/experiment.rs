@@ -2,10 +2,8 @@
 
 use isoshape_eval::{Evaluation, Protocol, Split, Summary, TrainSize, classification_accuracy};
 use isoshape_numerics::{DistanceMatrix, Labels};
-use rayon::prelude::*;
 
-use crate::described::{distances, stack};
-use crate::fusion::Fusion;
+use crate::matrix::{check_matrix_size, distances, fused};
 use crate::shared::Shared;
 use crate::{Collection, Error, Recipe, Skipped, Stage};
 
@@ -90,7 +88,7 @@ impl Experiment {
         if self.recipes.is_empty() {
             return Err(Error::Recipe("an experiment needs at least one".into()));
         }
-        shapes.check_matrix_size()?;
+        check_matrix_size(shapes.len())?;
         let shared = Shared::new(&self.recipes, shapes)?;
         let working = shapes.select(&shared.positions);
         let labels = working.labels();
@@ -115,10 +113,7 @@ impl Experiment {
                         }
                         described.vectors()
                     } else {
-                        let fusion =
-                            Fusion::fit(recipe, &features, &labels.keep_only(&split.train))?;
-                        let vectors = features.par_iter().map(|shape| fusion.embed(recipe, shape));
-                        stack(&vectors.collect::<Result<Vec<_>, _>>()?)
+                        fused(recipe, &features, &labels.keep_only(&split.train))?
                     };
                     let distances = distances(&vectors, recipe.metric, recipe.rerank.as_ref())?;
                     let (mut evaluations, accuracy) = evaluate(&distances, &labels, split)?;
@@ -152,10 +147,7 @@ impl Experiment {
         Ok(Findings {
             ids,
             labels,
-            specks: shared.groups[0]
-                .iter()
-                .map(|shape| shape.facts.specks)
-                .sum(),
+            specks: shared.specks(),
             skipped: shared.skipped,
             splits,
             results,

@@ -38,6 +38,14 @@ pub struct Features {
 /// The features of each shape of a collection, or why it has none.
 pub(crate) type Outcomes = Vec<Result<Features, Error>>;
 
+/// What features are for. Only a search needs fingerprints, which can cost a second spectrum.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Search,
+    /// The fingerprints are left empty.
+    Matrix,
+}
+
 /// One shape's views, before they are encoded.
 struct Signatures {
     views: Vec<Rows>,
@@ -46,7 +54,12 @@ struct Signatures {
 }
 
 impl Signatures {
-    fn new(recipe: &Recipe, mesh: &TriMesh, vectors: &Vectors) -> Result<(Self, Surface), Error> {
+    fn new(
+        recipe: &Recipe,
+        mesh: &TriMesh,
+        vectors: &Vectors,
+        purpose: Purpose,
+    ) -> Result<(Self, Surface), Error> {
         let (prepared, facts) = recipe.preparation.apply(mesh)?;
         let shared = recipe.preparation == Fingerprint::PREPARATION;
         let needs = recipe.views.iter().map(|view| view.descriptor.eigenpairs());
@@ -62,16 +75,17 @@ impl Signatures {
         let shape = Self {
             views,
             facts,
-            fingerprint: match shared {
-                true => Fingerprint::new(&surface).map_err(Error::spectrum)?,
-                false => Fingerprint::of_mesh(mesh)?.0,
+            fingerprint: match purpose {
+                Purpose::Matrix => Fingerprint::from_values(Vec::new()),
+                Purpose::Search if shared => Fingerprint::new(&surface).map_err(Error::spectrum)?,
+                Purpose::Search => Fingerprint::of_mesh(mesh)?.0,
             },
         };
         Ok((shape, surface))
     }
 
-    fn of_item(recipe: &Recipe, item: &Item) -> Result<Self, Error> {
-        Ok(Self::new(recipe, item.mesh()?.as_ref(), &item.vectors)?.0)
+    fn of_item(recipe: &Recipe, item: &Item, purpose: Purpose) -> Result<Self, Error> {
+        Ok(Self::new(recipe, item.mesh()?.as_ref(), &item.vectors, purpose)?.0)
     }
 }
 
@@ -84,7 +98,7 @@ struct Sample {
 }
 
 impl Sample {
-    fn new(recipe: &Recipe, shapes: &Collection) -> Result<Self, Error> {
+    fn new(recipe: &Recipe, shapes: &Collection, purpose: Purpose) -> Result<Self, Error> {
         let mut sample = Self {
             rows: Vec::new(),
             done: shapes.items.iter().map(|_| None).collect(),
@@ -99,7 +113,7 @@ impl Sample {
                 .take(SAMPLE_SHAPES - sample.rows.len())
                 .collect();
             let described = shapes.run(Stage::Sampling, batch, |at| {
-                match Signatures::of_item(recipe, &shapes.items[at]) {
+                match Signatures::of_item(recipe, &shapes.items[at], purpose) {
                     Ok(shape) => {
                         let rows = shape
                             .views
@@ -125,7 +139,7 @@ impl Sample {
         sample.rows.dedup_by_key(|(hash, _)| *hash);
         if sample.rows.is_empty() {
             let describe = |(item, done): (_, Option<_>)| {
-                done.unwrap_or_else(|| Signatures::of_item(recipe, item))
+                done.unwrap_or_else(|| Signatures::of_item(recipe, item, purpose))
             };
             let outcomes = shapes.items.iter().zip(sample.done).map(describe);
             return Err(Error::NoShapes(sift(shapes, outcomes.collect()).1));
@@ -155,16 +169,20 @@ fn candidates(shapes: &Collection) -> Result<Vec<usize>, Error> {
 impl Extractor {
     /// Fits the codebooks on a sample of `shapes`.
     pub fn new(recipe: &Recipe, shapes: &Collection) -> Result<Self, Error> {
-        Ok(Self::sampled(recipe, shapes)?.0)
+        Ok(Self::sampled(recipe, shapes, Purpose::Matrix)?.0)
     }
 
-    fn sampled(recipe: &Recipe, shapes: &Collection) -> Result<(Self, Sample), Error> {
+    fn sampled(
+        recipe: &Recipe,
+        shapes: &Collection,
+        purpose: Purpose,
+    ) -> Result<(Self, Sample), Error> {
         recipe.check().map_err(Error::Recipe)?;
         recipe
             .views
             .iter()
             .try_for_each(|view| view.descriptor.check_attached())?;
-        let sample = Sample::new(recipe, shapes)?;
+        let sample = Sample::new(recipe, shapes, purpose)?;
         let encoders = recipe.views.iter().enumerate().map(|(v, view)| {
             let rows: Vec<_> = sample.rows.iter().map(|(_, rows)| rows[v].view()).collect();
             let rows = match view.encoding.needs_fitting() {
@@ -183,11 +201,15 @@ impl Extractor {
     }
 
     /// Fits the codebooks on a sample of `shapes`, and extracts the features of all.
-    pub fn fit(recipe: &Recipe, shapes: &Collection) -> Result<(Self, Outcomes), Error> {
-        let (extractor, sample) = Self::sampled(recipe, shapes)?;
+    pub fn fit(
+        recipe: &Recipe,
+        shapes: &Collection,
+        purpose: Purpose,
+    ) -> Result<(Self, Outcomes), Error> {
+        let (extractor, sample) = Self::sampled(recipe, shapes, purpose)?;
         let work = shapes.items.iter().zip(sample.done).collect();
         let outcomes = shapes.run(Stage::Describing, work, |(item, done)| {
-            extractor.encode(done.unwrap_or_else(|| Signatures::of_item(recipe, item))?)
+            extractor.encode(done.unwrap_or_else(|| Signatures::of_item(recipe, item, purpose))?)
         })?;
         Ok((extractor, outcomes))
     }
@@ -197,7 +219,7 @@ impl Extractor {
         mesh: &TriMesh,
         vectors: &Vectors,
     ) -> Result<(Features, Surface), Error> {
-        let (shape, surface) = Signatures::new(&self.recipe, mesh, vectors)?;
+        let (shape, surface) = Signatures::new(&self.recipe, mesh, vectors, Purpose::Search)?;
         Ok((self.encode(shape)?, surface))
     }
 

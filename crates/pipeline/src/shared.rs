@@ -1,4 +1,4 @@
-use crate::extractor::{Extractor, Features, sift};
+use crate::extractor::{Extractor, Features, Purpose, sift};
 use crate::{Collection, Error, Recipe, Skipped};
 
 /// The features of several recipes, each distinct view computed once.
@@ -39,7 +39,10 @@ impl Shared {
         let mut by_shape: Vec<Result<Vec<Features>, Error>> =
             shapes.items.iter().map(|_| Ok(Vec::new())).collect();
         for recipe in &merged {
-            for (all, outcome) in by_shape.iter_mut().zip(Extractor::fit(recipe, shapes)?.1) {
+            for (all, outcome) in by_shape
+                .iter_mut()
+                .zip(Extractor::fit(recipe, shapes, Purpose::Matrix)?.1)
+            {
                 match (all.as_mut(), outcome) {
                     (Ok(all), Ok(features)) => all.push(features),
                     (Ok(_), Err(error)) => *all = Err(error),
@@ -65,6 +68,10 @@ impl Shared {
             groups,
             places,
         })
+    }
+
+    pub fn specks(&self) -> usize {
+        self.groups[0].iter().map(|shape| shape.facts.specks).sum()
     }
 
     pub fn features(&self, recipe: usize) -> Vec<Features> {

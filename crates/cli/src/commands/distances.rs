@@ -36,21 +36,14 @@ impl Args {
         if let Some(source) = &self.labels {
             arguments::label(&mut shapes, source, console)?;
         }
-        shapes.check_matrix_size()?;
-        let described = recipe.fit(&shapes)?;
-        console.skip(&described.skipped);
-        console.specks(
-            described
-                .descriptions
-                .iter()
-                .map(|shape| shape.facts.specks)
-                .sum(),
-        );
+        let found = recipe.distances(&shapes)?;
+        console.skip(&found.skipped);
+        console.specks(found.specks);
 
-        let n = described.ids.len();
+        let n = found.ids.len();
         let matrix = MatrixFile {
-            distances: described.distances()?,
-            rows: Rows::Ids(described.ids),
+            distances: found.matrix,
+            rows: Rows::Ids(found.ids),
         };
         out.write(&matrix)?;
         let ids = MatrixFile::ids_path(&self.out);
@@ -59,8 +52,8 @@ impl Args {
             "ids": ids.to_string_lossy(),
             "items": n,
             "recipe": recipe.name,
-            "labelled": described.labels.classes().iter().flatten().count(),
-            "skipped": described.skipped,
+            "labelled": found.labels.classes().iter().flatten().count(),
+            "skipped": found.skipped,
         });
         let (out, ids) = (plain(self.out.display()), plain(ids.display()));
         let text = format!("wrote {n} x {n} distances to {out}, and their ids to {ids}");
