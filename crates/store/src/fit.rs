@@ -14,9 +14,12 @@ use crate::rows::{self, FEATURES, MESHES, ORIGINALS, Origin, Table};
 use crate::state::{State, report};
 use crate::{Basis, Error, Library, blob, file, folder, write};
 
-/// Up to this size a library is fitted again when a twentieth of it has changed. Beyond it, the
+/// Up to this size a library is fitted again when a fortieth of it has changed. Beyond it, the
 /// fit has settled and costs more, so a quarter must change.
 const SMALL: usize = 4096;
+/// Up to this size a dozen shapes can move the first tier by a point, and a fit is quick, so every
+/// change brings one.
+const TINY: usize = 512;
 /// Codebooks follow a library's growth until their sample was drawn from this many shapes.
 const SETTLED_CODEBOOKS: usize = 1000;
 /// Shapes that are held at once while they get their vectors.
@@ -54,11 +57,16 @@ impl State {
         Ok(())
     }
 
-    /// Each fit waits for a fixed share of changes, so all fits together cost a multiple of the last.
+    /// Beyond a tiny library, each fit waits for a fixed share of changes, so all fits together cost
+    /// a multiple of the last.
     pub fn refit_if_due(&mut self) -> Result<bool> {
         let (header, count) = (&self.header, rows::count(&self.db)?);
-        let share = if header.fitted <= SMALL { 20 } else { 4 };
-        if header.fixed || count == 0 || header.changes < (header.fitted / share).max(1) {
+        let due = match header.fitted {
+            fitted if fitted <= TINY => 1,
+            fitted if fitted <= SMALL => fitted / 40,
+            fitted => fitted / 4,
+        };
+        if header.fixed || count == 0 || header.changes < due {
             return Ok(false);
         }
         match header.sampled < SETTLED_CODEBOOKS && 2 * count >= 3 * header.sampled {

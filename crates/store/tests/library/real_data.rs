@@ -64,14 +64,13 @@ fn mcgill_answers_new_queries_and_grows_as_if_built_at_once() {
     let unseen =
         shapes.iter().step_by(4).map(unseen).sum::<f64>() / shapes.len().div_ceil(4) as f64;
 
-    // The hardest case: class by class, ending just before the next fit would be due.
+    // The hardest case: class by class, so that the last shapes are of a class that is new.
     let shapes = &shapes[..253];
     let (mut whole, mut grown) = (create("whole"), create("grown"));
     whole.insert_features(shapes.iter().cloned()).unwrap();
     for shape in shapes {
         grown.insert_features([shape.clone()].into_iter()).unwrap();
     }
-    assert!(grown.info().unwrap().changes > 10);
     let [whole, grown] = [whole, grown].map(|library| {
         let own = |(id, ..): &(String, _, _)| {
             tier(id, &library.search(&**id, size(id, shapes) - 1).unwrap())
