@@ -36,6 +36,11 @@ pub trait Descriptor: Send + Sync {
         0
     }
 
+    /// Refuses settings that would fail for every shape. A recipe asks before it starts any work.
+    fn check(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Whether bending a shape changes it markedly. Fusion then takes care that shapes do not
     /// group by pose.
     fn changes_with_pose(&self) -> bool {
@@ -47,6 +52,7 @@ pub trait Descriptor: Send + Sync {
 }
 
 /// Implements [`Descriptor`] for a built-in: its name, version, eigenpair count and signature.
+/// Its method `validate` checks its settings.
 macro_rules! built_in {
     ($type:ty, $name:literal, $version:literal, |$this:ident| $pairs:expr,
      |$surface:ident| $signature:expr) => {
@@ -59,6 +65,9 @@ macro_rules! built_in {
             }
             fn eigenpairs(&$this) -> usize {
                 $pairs
+            }
+            fn check(&self) -> Result<(), crate::Error> {
+                self.validate()
             }
             fn describe(&$this, $surface: &crate::Surface) -> Result<crate::Signature, crate::Error> {
                 Ok($signature)

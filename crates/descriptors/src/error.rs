@@ -51,3 +51,9 @@ pub(crate) fn check(name: &'static str, value: f64, min: f64, max: f64) -> Resul
 pub(crate) fn check_count(name: &'static str, value: usize, min: usize) -> Result<(), Error> {
     check(name, value as f64, min as f64, 4096.0)
 }
+
+/// Refuses radii at unit area that are missing or far from any shape's size.
+pub(crate) fn check_radii(radii: &[f32]) -> Result<(), Error> {
+    check_count("the number of radii", radii.len(), 1)?;
+    (radii.iter()).try_for_each(|&radius| check("a radius", radius.into(), 1e-3, 1e3))
+}

@@ -3,7 +3,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
-use crate::error::check;
+use crate::error::check_radii;
 use crate::modes::ln_in_place;
 use crate::{Error, Signature, Surface};
 
@@ -25,15 +25,18 @@ impl Default for GeodesicBalls {
 }
 
 impl GeodesicBalls {
+    fn validate(&self) -> Result<(), Error> {
+        check_radii(&self.radii)
+    }
+
     /// n x radii.
     pub fn compute(&self, surface: &Surface) -> Result<Array2<f32>, Error> {
-        crate::error::check_count("the number of radii", self.radii.len(), 1)?;
+        self.validate()?;
         let landmarks = surface.landmarks()?;
         let n = landmarks.distances.ncols();
         // The floor stands for a vertex's own area, on a piece too small to hold a landmark.
         let mut areas = vec![1e-4; self.radii.len() * n];
         for (areas, &radius) in areas.chunks_mut(n).zip(&self.radii) {
-            check("a radius", radius.into(), 1e-3, 1e3)?;
             let rate = -0.5 / (radius * radius);
             for (distances, &weight) in landmarks.distances.outer_iter().zip(&landmarks.weights) {
                 let distances = distances.as_standard_layout();

@@ -36,16 +36,23 @@ impl Default for Hks {
 }
 
 impl Hks {
+    fn validate(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check_count("times", self.times, 1)?;
+        self.range.map_or(Ok(()), |[first, last]| {
+            check("the first time", first, 1e-30, 1e30)?;
+            check("the last time", last, first, 1e30)
+        })
+    }
+
     /// n x `times`.
     pub fn compute(&self, spectrum: &Spectrum) -> Result<Array2<f32>, Error> {
-        check_count("times", self.times, 1)?;
+        self.validate()?;
         let modes = Modes::new(spectrum, self.eigenpairs)?;
         let (lowest, highest) = modes.range();
         let [first, last] = self
             .range
             .unwrap_or([highest, lowest].map(|l| 4.0 * LN_10 / l));
-        check("the first time", first, 1e-30, 1e30)?;
-        check("the last time", last, first, 1e30)?;
         let times = steps(first.ln(), last.ln(), self.times).exp();
         let filter = modes.filter(self.times, |value, j| (-value * times[j]).exp());
         Ok(self.values.of_signature(modes.diagonal(&filter)))

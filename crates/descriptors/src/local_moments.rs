@@ -4,6 +4,7 @@ use isoshape_numerics::simd::{exp, vectorized};
 use ndarray::{Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
+use crate::error::check_radii;
 use crate::points::OrientedPoints;
 use crate::{Descriptor, Error, Signature, Surface};
 
@@ -33,9 +34,13 @@ impl Default for LocalMoments {
 }
 
 impl LocalMoments {
+    fn validate(&self) -> Result<(), Error> {
+        check_radii(&self.radii)
+    }
+
     /// n x (10 · radii).
     pub fn compute(&self, surface: &Surface) -> Result<Array2<f32>, Error> {
-        crate::error::check_count("the number of radii", self.radii.len(), 1)?;
+        self.validate()?;
         let points = surface.points()?;
         let (centres, points) = (&points.vertices, points.bounded());
         let monomials = monomials(points);
@@ -44,7 +49,6 @@ impl LocalMoments {
         let mut window = vec![0.0; BLOCK * n];
         let mut moments = Array2::zeros((BLOCK, MONOMIALS));
         for (r, &radius) in self.radii.iter().enumerate() {
-            crate::error::check("a radius", radius.into(), 1e-3, 1e3)?;
             let mut out = out.slice_mut(s![.., r * INVARIANTS..(r + 1) * INVARIANTS]);
             for (block, mut out) in out.axis_chunks_iter_mut(Axis(0), BLOCK).enumerate() {
                 let (first, rows) = (block * BLOCK, out.nrows());
@@ -145,6 +149,10 @@ impl Descriptor for LocalMoments {
 
     fn version(&self) -> u32 {
         1
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        self.validate()
     }
 
     fn changes_with_pose(&self) -> bool {

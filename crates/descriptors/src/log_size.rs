@@ -1,7 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Signature;
-use crate::descriptor::built_in;
+use crate::{Descriptor, Error, Signature, Surface};
 
 /// ln √area in the mesh's own units: the view to add when a small nut and a large one differ.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -9,6 +8,17 @@ use crate::descriptor::built_in;
 #[non_exhaustive]
 pub struct LogSize {}
 
-built_in!(LogSize, "size", 1, |self| 0, |surface| Signature::PerShape(
-    ndarray::array![(0.5 * surface.spectrum().area().ln()) as f32]
-));
+impl Descriptor for LogSize {
+    fn name(&self) -> &str {
+        "size"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        let size = 0.5 * surface.spectrum().area().ln();
+        Ok(Signature::PerShape(ndarray::array![size as f32]))
+    }
+}

@@ -46,14 +46,19 @@ impl Default for Lsf {
 }
 
 impl Lsf {
-    /// `centers` x 625, for a repaired mesh: the square roots of each histogram's frequencies, or
-    /// zeros where a ball holds no other sample.
-    pub fn compute(&self, mesh: &TriMesh) -> Result<Array2<f32>, Error> {
+    fn validate(&self) -> Result<(), Error> {
         check("samples", self.samples as f64, 2.0, 50_000.0)?;
         check("centers", self.centers as f64, 1.0, self.samples as f64)?;
         let [least, greatest] = self.radii;
         check("the least radius", least, 1e-4, 1.0)?;
-        check("the greatest radius", greatest, least, 1.0)?;
+        check("the greatest radius", greatest, least, 1.0)
+    }
+
+    /// `centers` x 625, for a repaired mesh: the square roots of each histogram's frequencies, or
+    /// zeros where a ball holds no other sample.
+    pub fn compute(&self, mesh: &TriMesh) -> Result<Array2<f32>, Error> {
+        self.validate()?;
+        let [least, greatest] = self.radii;
         let points = self.sorted_samples(mesh);
         let along = &points.positions[0];
         let mut histograms = Array2::zeros((self.centers, BINS));

@@ -4,6 +4,7 @@ use ndarray::{Array1, Array2, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
+use crate::error::{check, check_count};
 use crate::modes::Modes;
 use crate::{Error, Signature};
 
@@ -31,10 +32,15 @@ impl Default for Mft {
 }
 
 impl Mft {
+    fn validate(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check_count("count", self.count, 1)?;
+        check("power", self.power, 0.01, 2.0)
+    }
+
     /// The `count` values.
     pub fn compute(&self, spectrum: &Spectrum) -> Result<Array1<f32>, Error> {
-        crate::error::check_count("count", self.count, 1)?;
-        crate::error::check("power", self.power, 0.01, 2.0)?;
+        self.validate()?;
         let modes = Modes::new(spectrum, self.eigenpairs)?;
         let weights = modes.non_zero().mapv(|value| value.powi(-2));
         let vectors = modes.vectors.slice(s![.., modes.zeros..]);

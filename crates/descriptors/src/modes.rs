@@ -19,9 +19,8 @@ pub(crate) struct Modes<'a> {
 }
 
 impl<'a> Modes<'a> {
-    /// Every zero mode, and the next `eigenpairs - 1` pairs or as many as there are.
+    /// Every zero mode, and the next `eigenpairs - 1` pairs (at least one) or as many as there are.
     pub fn new(spectrum: &'a Spectrum, eigenpairs: usize) -> Result<Self, Error> {
-        crate::error::check_count("eigenpairs", eigenpairs, 2)?;
         let (available, zeros) = (spectrum.eigenvalues().len(), spectrum.zero_modes());
         if available <= zeros {
             return Err(Error::OnlyZeroModes(available));

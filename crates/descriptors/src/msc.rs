@@ -59,6 +59,13 @@ impl Default for Msc {
 }
 
 impl Msc {
+    fn validate(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check_count("dimensions", self.dimensions, 1)?;
+        check_count("scales", self.scales, 1)?;
+        check("reach", self.reach, 1e-3, 10.0)
+    }
+
     /// From 1 to 16 vertices at the extremities of a mesh with that spectrum, outermost first.
     pub fn keypoints(&self, mesh: &TriMesh, spectrum: &Spectrum) -> Result<Vec<usize>, Error> {
         Ok(self.embedding(mesh, spectrum)?.keypoints(mesh))
@@ -67,8 +74,6 @@ impl Msc {
     /// (keypoints · `scales`) x 64 or 128: for each keypoint, a row for each of its balls from
     /// the smallest. A histogram is given as the square roots of its frequencies.
     pub fn compute(&self, mesh: &TriMesh, spectrum: &Spectrum) -> Result<Array2<f32>, Error> {
-        check_count("scales", self.scales, 1)?;
-        check("reach", self.reach, 1e-3, 10.0)?;
         let embedding = self.embedding(mesh, spectrum)?;
         let heat = Embedding::new(spectrum, self.eigenpairs)?;
         let keypoints = embedding.keypoints(mesh);
@@ -95,7 +100,7 @@ impl Msc {
     }
 
     fn embedding(&self, mesh: &TriMesh, spectrum: &Spectrum) -> Result<Embedding, Error> {
-        check_count("dimensions", self.dimensions, 1)?;
+        self.validate()?;
         let (rows, vertices) = (spectrum.masses().len() as f64, mesh.vertices().len() as f64);
         check("the spectrum's vertex count", rows, vertices, vertices)?;
         Embedding::new(spectrum, self.dimensions + 1)

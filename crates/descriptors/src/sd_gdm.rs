@@ -2,6 +2,7 @@ use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
+use crate::error::{check, check_count};
 use crate::mft::leading_moduli;
 use crate::{Error, Signature, Surface};
 
@@ -26,10 +27,14 @@ impl Default for SdGdm {
 }
 
 impl SdGdm {
+    fn validate(&self) -> Result<(), Error> {
+        check_count("count", self.count, 1)?;
+        check("power", self.power, 0.01, 2.0)
+    }
+
     /// The `count` values.
     pub fn compute(&self, surface: &Surface) -> Result<Array1<f32>, Error> {
-        crate::error::check_count("count", self.count, 1)?;
-        crate::error::check("power", self.power, 0.01, 2.0)?;
+        self.validate()?;
         let landmarks = surface.landmarks()?;
         let (vertices, weights) = (&landmarks.vertices, &landmarks.weights);
         let distance = |i: usize, j: usize| f64::from(landmarks.distances[[i, vertices[j]]]);

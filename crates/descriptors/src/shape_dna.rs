@@ -6,6 +6,7 @@ use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
+use crate::error::check_count;
 use crate::modes::Modes;
 use crate::{Error, Signature, Values};
 
@@ -45,9 +46,13 @@ impl Default for ShapeDna {
 }
 
 impl ShapeDna {
+    fn validate(&self) -> Result<(), Error> {
+        check_count("count", self.count, 1)
+    }
+
     /// The `count` values of a mesh with that spectrum.
     pub fn compute(&self, mesh: &TriMesh, spectrum: &Spectrum) -> Result<Array1<f64>, Error> {
-        crate::error::check_count("count", self.count, 1)?;
+        self.validate()?;
         let modes = Modes::new(spectrum, self.count + 1)?;
         let size = match self.normalization {
             Normalization::None => 1.0,

@@ -7,6 +7,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
+use crate::error::{check, check_count};
 use crate::modes::{Modes, ln_in_place};
 use crate::{Error, Signature, Values};
 
@@ -40,10 +41,20 @@ impl Default for SiHks {
 }
 
 impl SiHks {
+    fn validate(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check(
+            "frequencies",
+            self.frequencies as f64,
+            1.0,
+            (SAMPLES - 1) as f64,
+        )
+    }
+
     /// n x `frequencies`.
     pub fn compute(&self, spectrum: &Spectrum) -> Result<Array2<f32>, Error> {
+        self.validate()?;
         let d = self.frequencies;
-        crate::error::check("frequencies", d as f64, 1.0, (SAMPLES - 1) as f64)?;
         let modes = Modes::new(spectrum, self.eigenpairs)?;
         // Central differences need the kernel half a step to each side of every sample.
         let times: Vec<f64> = (0..=SAMPLES)

@@ -32,12 +32,14 @@ impl Default for Thickness {
 }
 
 impl Thickness {
+    fn validate(&self) -> Result<(), Error> {
+        check_count("the number of angles", self.angles.len(), 1)?;
+        (self.angles.iter()).try_for_each(|&angle| check("an angle", angle.into(), 1.0, 179.0))
+    }
+
     /// n x angles.
     pub fn compute(&self, surface: &Surface) -> Result<Array2<f32>, Error> {
-        check_count("the number of angles", self.angles.len(), 1)?;
-        self.angles
-            .iter()
-            .try_for_each(|&angle| check("an angle", angle.into(), 1.0, 179.0))?;
+        self.validate()?;
         // A little past the angle, so that rounding does not decide at a box's right angles.
         let cosines: Vec<f32> = self
             .angles
@@ -107,13 +109,16 @@ impl Default for ThicknessProfile {
 }
 
 impl ThicknessProfile {
-    /// times · bands values.
-    pub fn compute(&self, surface: &Surface) -> Result<Array1<f32>, Error> {
+    fn validate(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
         check_count("bands", self.bands, 2)?;
         check_count("the number of times", self.times.len(), 1)?;
-        self.times
-            .iter()
-            .try_for_each(|&time| check("a time", time, 1e-6, 1e3))?;
+        (self.times.iter()).try_for_each(|&time| check("a time", time, 1e-6, 1e3))
+    }
+
+    /// times · bands values.
+    pub fn compute(&self, surface: &Surface) -> Result<Array1<f32>, Error> {
+        self.validate()?;
         let modes = Modes::new(surface.spectrum(), self.eigenpairs)?;
         // Without the zero modes, whose constant would round a long time's variation away.
         let response = |value: f64, j: usize| {

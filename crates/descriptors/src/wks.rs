@@ -39,15 +39,20 @@ impl Default for Wks {
 }
 
 impl Wks {
-    /// n x `energies`.
-    pub fn compute(&self, spectrum: &Spectrum) -> Result<Array2<f32>, Error> {
+    fn validate(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
         check_count("energies", self.energies, 2)?;
         check("sigma", self.sigma, 1e-3, 1e3)?;
+        (self.range.iter().flatten())
+            .try_for_each(|&energy| check("an energy", energy, -100.0, 100.0))
+    }
+
+    /// n x `energies`.
+    pub fn compute(&self, spectrum: &Spectrum) -> Result<Array2<f32>, Error> {
+        self.validate()?;
         let modes = Modes::new(spectrum, self.eigenpairs)?;
         let (lowest, highest) = modes.range();
         let [first, last] = self.range.unwrap_or([lowest.ln(), highest.ln() / 1.02]);
-        check("the first energy", first, -100.0, 100.0)?;
-        check("the last energy", last, -100.0, 100.0)?;
         let energies = steps(first, last, self.energies);
         // The range is empty when a tiny mesh has one distinct eigenvalue.
         let sigma = (self.sigma * (energies[1] - energies[0]).abs()).max(1e-6);
