@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::Metric;
-use crate::simd::vectorized;
+use crate::simd::{prefetch, vectorized};
 
 /// Vectors side by side in a block, one to each 32-bit lane of a register.
 pub(crate) const LANES: usize = 8;
@@ -257,17 +257,6 @@ impl Codes {
                     visitor.visit(index);
                 }
             }
-        }
-    }
-}
-
-/// Asks for `items` to be brought into the cache. A scan otherwise spends half its time waiting.
-#[inline(always)]
-fn prefetch<T>(items: &[T]) {
-    for _line in items.chunks(64 / size_of::<T>()) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.as_ptr().cast());
         }
     }
 }

@@ -20,6 +20,17 @@ pub fn vectorized<R>(kernel: impl FnOnce() -> R) -> R {
     Arch::new().dispatch(Kernel(kernel))
 }
 
+/// Asks for `items` to be brought into the cache. Scattered reads then wait together.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T]) {
+    for _line in items.chunks((64 / size_of::<T>()).max(1)) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.as_ptr().cast());
+        }
+    }
+}
+
 /// Σ term(aᵢ, bᵢ), in a fixed order that vectorises. For use inside [`vectorized`].
 #[inline(always)]
 pub fn sum_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {

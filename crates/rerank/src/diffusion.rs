@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::node::Rule;
 use crate::patch::Patch;
-use crate::walk::{bhattacharyya, dense, identity, profiles, propagate, transitions};
+use crate::walk::{bhattacharyya, cells_for, dense, identity, profiles, propagate, transitions};
 
 /// Settings of diffusion: a matrix A₀ is spread over the graph's transition matrix P.
 ///
@@ -120,7 +120,8 @@ impl Diffusion {
         };
         let restart = self.restart as f32;
         if self.update == Update::OneSided {
-            return bhattacharyya(profiles(&p, start, self.steps, restart), count);
+            let walks = profiles(&p, start, &cells_for(&p, count), self.steps, restart);
+            return bhattacharyya(walks, count);
         }
         let mut first = dense(start, &Vec::from_iter(0..p.len()));
         // As one node, the outside would outweigh all the others: what reaches it is lost.

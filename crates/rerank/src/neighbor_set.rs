@@ -5,7 +5,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::patch::Patch;
-use crate::walk::{by_blocks, profiles, transitions};
+use crate::walk::{by_blocks, cells_for, profiles, transitions};
 
 /// Sets that overlap this much belong to one cluster, and more tells nothing further.
 const ENOUGH: f32 = 0.5;
@@ -28,7 +28,9 @@ impl NeighborSet {
     /// The Jaccard indices Σ min / Σ max of the first `count` nodes' sets with all.
     pub(crate) fn overlaps(&self, patch: &Patch, count: usize) -> Array2<f32> {
         let members = transitions(&patch.rows);
-        let mut sets = profiles(&members, &members, self.expansions, 0.0);
+        // Sets are not smooth as walks are, so even one set is compared item by item.
+        let cells = cells_for(&members, members.len());
+        let mut sets = profiles(&members, &members, &cells, self.expansions, 0.0);
         // Two members that are both outside are seldom the same item.
         let outside = sets.ncols() - 1;
         sets.column_mut(outside).fill(0.0);

@@ -1,5 +1,6 @@
 //! An item's weighted edges, worked out from its own list and the lists of its neighbours.
 
+use isoshape_numerics::simd::prefetch;
 use isoshape_numerics::{Neighbor, Neighbors};
 
 /// How much of a list is read. Ranks beyond it all count as one more.
@@ -48,6 +49,8 @@ struct Link {
     worst: f32,
     /// The distance over the geometric mean of both ends' units of length.
     length: f32,
+    /// The far end's mean distance to its [`SPACING`] nearest.
+    spacing: f64,
 }
 
 impl Rule {
@@ -62,13 +65,9 @@ impl Rule {
     pub fn node(self, graph: &Neighbors, item: u32, list: &[Neighbor]) -> Node {
         let links = self.links(graph, item, list);
         let radius = radius(&links);
-        let weigh = |weight: &dyn Fn(&Link) -> f32| -> Vec<(u32, f32)> {
-            let edges = links.iter().map(|link| (link.to, weight(link)));
-            edges.filter(|edge| edge.1 > 0.0).collect()
-        };
         let (edges, stay) = match self {
             Self::Adaptive => {
-                let mut edges = weigh(&|link| {
+                let mut edges = weigh(&links, |link| {
                     let beyond = 1.0 / (1.0 + (1.5 * radius / link.worst).powi(8));
                     let ranks = (link.worst + 2.7) * (link.best + 2.0);
                     (-1.5 * link.length - 3.5 * beyond).exp() / ranks
@@ -81,22 +80,24 @@ impl Rule {
                 });
                 (edges, 0.125)
             }
-            Self::Nearest(_) => (weigh(&|link| (-link.length.powi(2)).exp()), 1.0),
+            Self::Nearest(_) => (weigh(&links, |link| (-link.length.powi(2)).exp()), 1.0),
             Self::Reciprocal => {
                 let kernel = |link: &Link| (-4.0 * link.length.min(4.0)).exp();
-                let edges = weigh(&|link| f32::from(link.worst <= radius) * kernel(link));
+                let edges = weigh(&links, |link| {
+                    f32::from(link.worst <= radius) * kernel(link)
+                });
                 // Only keeps a row from being empty: the least weight is 1e-7.
                 (edges, 1e-12)
             }
             Self::Set => {
                 let radius = (2.25 * radius).min(LIST as f32 / 2.0);
-                (weigh(&|link| f32::from(link.worst <= radius)), 1.0)
+                (weigh(&links, |link| f32::from(link.worst <= radius)), 1.0)
             }
         };
         Node {
             edges,
             stay,
-            hubness: hubness(graph, list, &links),
+            hubness: hubness(list, &links),
         }
     }
 
@@ -108,49 +109,74 @@ impl Rule {
         let read = self.neighbors_needed();
         // Which items a full list holds at its last distance depends on their order: use none.
         let end = list.get(read - 1).map_or(f32::INFINITY, |n| n.distance);
-        let scale = mean_distance(list, SCALE);
-        let mut links = Vec::with_capacity(count);
+        let last = list
+            .get(count.saturating_sub(1))
+            .map_or(end, |n| n.distance);
+        let linked = list.partition_point(|n| count > 0 && n.distance <= last && n.distance < end);
+        let list_of = |n: &Neighbor| {
+            let theirs = graph.row(n.index as usize);
+            &theirs[..theirs.len().min(read)]
+        };
+        list[..linked].iter().for_each(|n| prefetch(list_of(n)));
+        let scale = mean_distance::<SCALE>(list);
+        let mut links = Vec::with_capacity(linked);
         let mut rank = 0;
-        for (position, &Neighbor { index, distance }) in list.iter().enumerate() {
+        for (position, neighbor) in list[..linked].iter().enumerate() {
+            let (&Neighbor { index, distance }, theirs) = (neighbor, list_of(neighbor));
             if distance > list[rank].distance {
                 rank = position;
             }
-            if rank >= count || distance >= end {
-                break;
-            }
-            let theirs = graph.row(index as usize);
-            let theirs = &theirs[..theirs.len().min(read)];
             let nearer = &theirs[..theirs.partition_point(|n| n.distance < distance)];
             // Rounding can leave the item's own entry just below its distance from this end.
             let back = nearer.len() - usize::from(nearer.last().is_some_and(|n| n.index == item));
-            let unit = (scale * mean_distance(theirs, SCALE)).sqrt();
+            let unit = (scale * mean_distance::<SCALE>(theirs)).sqrt();
             links.push(Link {
                 to: index,
                 best: (rank.min(back) + 1) as f32,
                 worst: (rank.max(back) + 1) as f32,
                 length: (f64::from(distance) / unit.max(f64::MIN_POSITIVE)).min(8.0) as f32,
+                spacing: mean_distance::<SPACING>(theirs),
             });
         }
         links
     }
 }
 
+/// The links whose weight is positive, as edges.
+fn weigh(links: &[Link], weight: impl Fn(&Link) -> f32) -> Vec<(u32, f32)> {
+    let mut edges = Vec::from_iter(links.iter().map(|link| (link.to, weight(link))));
+    edges.retain(|edge| edge.1 > 0.0);
+    edges
+}
+
 /// The smallest k at which an item has [`FRIENDS`] reciprocal k-nearest neighbours, or all it can.
 fn radius(links: &[Link]) -> f32 {
-    let mut ranks: Vec<f32> = links.iter().map(|link| link.worst).collect();
-    ranks.sort_unstable_by(f32::total_cmp);
-    ranks.into_iter().take(FRIENDS).next_back().unwrap_or(0.0)
+    let mut least = [f32::INFINITY; FRIENDS];
+    for link in links {
+        least.iter_mut().fold(link.worst, |rank, kept| {
+            let passed;
+            (*kept, passed) = if rank < *kept {
+                (rank, *kept)
+            } else {
+                (*kept, rank)
+            };
+            passed
+        });
+    }
+    least[..links.len().min(FRIENDS)]
+        .last()
+        .copied()
+        .unwrap_or(0.0)
 }
 
 /// Grows with how much nearer an item's neighbours are to it than theirs are to them.
-fn hubness(graph: &Neighbors, list: &[Neighbor], links: &[Link]) -> f32 {
+fn hubness(list: &[Neighbor], links: &[Link]) -> f32 {
     let Some(last) = list[..links.len().min(SCALE)].last() else {
         return 1.0;
     };
-    let around = &list[..list[..links.len()].partition_point(|n| n.distance <= last.distance)];
-    let spacing = |n: &Neighbor| mean_distance(graph.row(n.index as usize), SPACING);
-    let theirs = around.iter().map(spacing).sum::<f64>() / around.len() as f64;
-    let ratio = theirs / mean_distance(list, SPACING);
+    let around = &links[..list[..links.len()].partition_point(|n| n.distance <= last.distance)];
+    let theirs = around.iter().map(|link| link.spacing).sum::<f64>() / around.len() as f64;
+    let ratio = theirs / mean_distance::<SPACING>(list);
     // Among copies the ratio is 0/0. The bounds keep outliers far and copies near.
     match ratio.is_nan() {
         true => 1.0,
@@ -158,7 +184,11 @@ fn hubness(graph: &Neighbors, list: &[Neighbor], links: &[Link]) -> f32 {
     }
 }
 
-fn mean_distance(list: &[Neighbor], count: usize) -> f64 {
-    let first = &list[..list.len().min(count)];
-    first.iter().map(|n| f64::from(n.distance)).sum::<f64>() / first.len().max(1) as f64
+fn mean_distance<const COUNT: usize>(list: &[Neighbor]) -> f64 {
+    let sum = |part: &[Neighbor]| part.iter().map(|n| f64::from(n.distance)).sum::<f64>();
+    match list.first_chunk::<COUNT>() {
+        // In fours, so that no addition waits for many others.
+        Some(first) => first.chunks(4).map(sum).sum::<f64>() / COUNT as f64,
+        None => sum(list) / list.len().max(1) as f64,
+    }
 }

@@ -149,6 +149,19 @@ pub(crate) fn cells(transitions: &Rows, limit: usize) -> Vec<usize> {
     groups.numbers()
 }
 
+/// At most `limit` cells that are finest where the walk from node 0 goes, which is all that its
+/// overlaps depend on. The first nodes have one each, and the last is for the outside. Any other
+/// node joins the cell of the earlier node that it is most strongly linked to.
+pub(crate) fn cells_around_first(transitions: &Rows, limit: usize) -> Vec<usize> {
+    let mut cells = Vec::from_iter(0..transitions.len().min(limit - 1));
+    for row in &transitions[cells.len()..] {
+        let earlier = row.iter().filter(|edge| (edge.0 as usize) < cells.len());
+        let strongest = earlier.max_by(|a, b| a.1.total_cmp(&b.1));
+        cells.push(strongest.map_or(limit - 1, |edge| cells[edge.0 as usize]));
+    }
+    cells
+}
+
 /// Disjoint sets of nodes.
 struct Groups {
     parents: Vec<usize>,

@@ -5,7 +5,7 @@ use ndarray::Array2;
 
 use crate::Error;
 use crate::patch::{Patch, Rows};
-use crate::walk::{bhattacharyya, cosines, identity, profiles, transitions};
+use crate::walk::{bhattacharyya, cells_for, cosines, identity, profiles, transitions};
 
 /// What is left of an edge that lies within the radius of only one of its ends.
 const ONE_WAY: f32 = 0.1;
@@ -52,7 +52,8 @@ pub(crate) fn local_overlaps(patch: &Patch, count: usize) -> Array2<f32> {
     for row in &mut weights {
         row[0].1 += 0.1 * row.iter().map(|edge| edge.1).sum::<f32>();
     }
-    let walks = profiles(&transitions(&weights), &identity(weights.len()), STEPS, 0.0);
+    let p = transitions(&weights);
+    let walks = profiles(&p, &identity(p.len()), &cells_for(&p, count), STEPS, 0.0);
     bhattacharyya(walks, count)
 }
 

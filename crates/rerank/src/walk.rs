@@ -7,7 +7,7 @@ use isoshape_numerics::simd::vectorized;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, ArrayViewMut2, Axis};
 
-use crate::patch::{Rows, cells};
+use crate::patch::{Rows, cells, cells_around_first};
 
 /// Columns that take their steps together: eight AVX2 registers a row.
 const PANEL: usize = 64;
@@ -44,9 +44,23 @@ pub(crate) fn dense(rows: &Rows, cells: &[usize]) -> Array2<f32> {
     matrix
 }
 
+/// The cells by which the walks of the first `count` nodes are compared with all.
+pub(crate) fn cells_for(transitions: &Rows, count: usize) -> Vec<usize> {
+    match count {
+        1 => cells_around_first(transitions, PANEL),
+        _ => cells(transitions, CELLS),
+    }
+}
+
 /// Each node's row of `start` after [`propagate`], by cell.
-pub(crate) fn profiles(transitions: &Rows, start: &Rows, steps: u8, restart: f32) -> Array2<f32> {
-    let mut matrix = dense(start, &cells(transitions, CELLS));
+pub(crate) fn profiles(
+    transitions: &Rows,
+    start: &Rows,
+    cells: &[usize],
+    steps: u8,
+    restart: f32,
+) -> Array2<f32> {
+    let mut matrix = dense(start, cells);
     propagate(transitions, matrix.view_mut(), steps, restart);
     matrix
 }
