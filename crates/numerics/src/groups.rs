@@ -1,18 +1,16 @@
-//! Groups of nearly equal vectors, from a vantage-point tree (Yianilos 1993).
+//! Groups of nearly equal items, from a vantage-point tree (Yianilos 1993).
 
-use crate::{Metric, Neighbor};
+use crate::Neighbor;
 
-/// The groups of two or more `vectors` that are linked by steps of at most `radius` that pass
-/// the symmetric test `links`: each in ascending order, by first member. Panics unless all vectors
-/// have one length.
+/// The groups of two or more of `count` items that are linked by steps of at most `radius`: each
+/// in ascending order, by first member. `distance` must be a metric.
 ///
 /// It is exact. If `radius` is small beside typical distances it compares few of the pairs, and
-/// many copies of one vector cost no more than as many different ones.
+/// many copies of one item cost no more than as many different ones.
 pub fn groups_within(
-    vectors: &[&[f32]],
-    metric: Metric,
+    count: usize,
     radius: f32,
-    links: impl Fn(usize, usize) -> bool + Sync,
+    distance: impl Fn(usize, usize) -> f32 + Sync,
 ) -> Vec<Vec<usize>> {
     let node = |index| Node {
         item: Neighbor {
@@ -23,12 +21,10 @@ pub fn groups_within(
         taken: false,
         exhausted: false,
     };
-    let mut tree: Vec<Node> = (0..vectors.len() as u32).map(node).collect();
+    let mut tree: Vec<Node> = (0..count as u32).map(node).collect();
     let space = Space {
-        vectors,
-        metric,
+        distance: &distance,
         radius,
-        links: &links,
     };
     space.build(&mut tree);
     let mut groups = Vec::new();
@@ -67,15 +63,13 @@ struct Node {
 }
 
 struct Space<'a> {
-    vectors: &'a [&'a [f32]],
-    metric: Metric,
+    distance: &'a (dyn Fn(usize, usize) -> f32 + Sync),
     radius: f32,
-    links: &'a (dyn Fn(usize, usize) -> bool + Sync),
 }
 
 impl Space<'_> {
     fn distance(&self, item: usize, node: &Node) -> f32 {
-        (self.metric).distance(self.vectors[item], self.vectors[node.item.index as usize])
+        (self.distance)(item, node.item.index as usize)
     }
 
     fn build(&self, tree: &mut [Node]) {
@@ -101,7 +95,7 @@ impl Space<'_> {
             return;
         };
         let distance = self.distance(item, root);
-        if !root.taken && distance <= self.radius && (self.links)(item, root.item.index as usize) {
+        if !root.taken && distance <= self.radius {
             root.taken = true;
             found.push(root.item.index as usize);
         }
@@ -122,29 +116,26 @@ impl Space<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Metric;
     use rand::{Rng, SeedableRng};
 
     #[test]
     fn groups_are_the_pieces_of_the_radius_graph() {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        let links = |a: usize, b: usize| a == b || !(a + b).is_multiple_of(5);
         for (n, radius) in [(0, 1.0), (1, 1.0), (300, 0.0), (300, 1.0), (300, 1.5)] {
             let mut point = |_| [(); 3].map(|()| rng.random_range(0..12) as f32);
             let points: Vec<[f32; 3]> = (0..n).map(&mut point).collect();
-            let vectors: Vec<&[f32]> = points.iter().map(|point| &point[..]).collect();
+            let distance = |a: usize, b: usize| Metric::Euclidean.distance(&points[a], &points[b]);
             let mut piece: Vec<usize> = (0..n).collect();
             for (a, b) in (0..n).flat_map(|a| (0..a).map(move |b| (a, b))) {
-                if Metric::Euclidean.distance(vectors[a], vectors[b]) <= radius && links(a, b) {
+                if distance(a, b) <= radius {
                     let (low, high) = (piece[a].min(piece[b]), piece[a].max(piece[b]));
                     (piece.iter_mut().filter(|p| **p == high)).for_each(|p| *p = low);
                 }
             }
             let members = |p| (0..n).filter(|&i| piece[i] == p).collect::<Vec<_>>();
             let expected: Vec<_> = (0..n).map(members).filter(|g| g.len() > 1).collect();
-            assert_eq!(
-                groups_within(&vectors, Metric::Euclidean, radius, links),
-                expected
-            );
+            assert_eq!(groups_within(n, radius, distance), expected);
         }
     }
 }

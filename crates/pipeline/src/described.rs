@@ -1,7 +1,7 @@
 use isoshape_numerics::{DistanceMatrix, Labels};
 use ndarray::Array2;
 
-use crate::extractor::{Extractor, Purpose, sift};
+use crate::extractor::{Extractor, sift};
 use crate::fusion::Fusion;
 use crate::matrix::{distances, stack};
 use crate::{Collection, Description, Error, Model, Recipe, Skipped, Stage};
@@ -28,7 +28,7 @@ impl Recipe {
     /// It runs on the current rayon pool. The result depends neither on the number of threads nor
     /// on the shapes' ids or order. It fails if no shape works.
     pub fn fit(&self, shapes: &Collection) -> Result<Described, Error> {
-        let (extractor, outcomes) = Extractor::fit(self, shapes, Purpose::Search)?;
+        let (extractor, outcomes) = Extractor::fit(self, shapes)?;
         let (kept, skipped) = sift(shapes, outcomes);
         if kept.is_empty() {
             return Err(Error::NoShapes(skipped));

@@ -2,13 +2,13 @@
 
 use isoshape_descriptors::Surface;
 use isoshape_mesh_io::TriMesh;
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::collection::Item;
-use crate::encoding::{Encoder, Rows};
+use crate::encoding::Encoder;
+use crate::features::{Companion, Features, Signatures};
 use crate::prepare::content_hash;
-use crate::{Collection, Error, Fingerprint, MeshFacts, Recipe, Skipped, Stage, Vectors};
+use crate::{Collection, Error, Recipe, Skipped, Stage, Vectors};
 
 /// Codebooks are fitted on at most this many shapes, and this many rows of each.
 const SAMPLE_SHAPES: usize = 64;
@@ -24,81 +24,19 @@ pub(crate) struct Extractor {
     encoders: Vec<Encoder>,
 }
 
-/// One shape's views, before they are fused.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Features {
-    /// One vector for each view of the recipe.
-    pub views: Vec<Array1<f32>>,
-    /// Its hash and size.
-    pub facts: MeshFacts,
-    /// Its fingerprint.
-    pub fingerprint: Fingerprint,
-}
-
 /// The features of each shape of a collection, or why it has none.
-pub(crate) type Outcomes = Vec<Result<Features, Error>>;
-
-/// What features are for. Only a search needs fingerprints, which can cost a second spectrum.
-#[derive(Clone, Copy)]
-pub(crate) enum Purpose {
-    Search,
-    /// The fingerprints are left empty.
-    Matrix,
-}
-
-/// One shape's views, before they are encoded.
-struct Signatures {
-    views: Vec<Rows>,
-    facts: MeshFacts,
-    fingerprint: Fingerprint,
-}
-
-impl Signatures {
-    fn new(
-        recipe: &Recipe,
-        mesh: &TriMesh,
-        vectors: &Vectors,
-        purpose: Purpose,
-    ) -> Result<(Self, Surface), Error> {
-        let (prepared, facts) = recipe.preparation.apply(mesh)?;
-        let shared = recipe.preparation == Fingerprint::PREPARATION;
-        let needs = recipe.views.iter().map(|view| view.descriptor.eigenpairs());
-        let eigenpairs = needs.fold(if shared { Fingerprint::EIGENPAIRS } else { 0 }, usize::max);
-        let surface = Surface::new(prepared, recipe.preparation.laplacian, eigenpairs)
-            .map_err(Error::spectrum)?;
-        let views = recipe.views.iter().map(|view| {
-            Ok(view
-                .encoding
-                .rows(view.descriptor.describe(&surface, vectors)?, &surface))
-        });
-        let views = views.collect::<Result<_, Error>>()?;
-        let shape = Self {
-            views,
-            facts,
-            fingerprint: match purpose {
-                Purpose::Matrix => Fingerprint::from_values(Vec::new()),
-                Purpose::Search if shared => Fingerprint::new(&surface).map_err(Error::spectrum)?,
-                Purpose::Search => Fingerprint::of_mesh(mesh)?.0,
-            },
-        };
-        Ok((shape, surface))
-    }
-
-    fn of_item(recipe: &Recipe, item: &Item, purpose: Purpose) -> Result<Self, Error> {
-        Ok(Self::new(recipe, item.mesh()?.as_ref(), &item.vectors, purpose)?.0)
-    }
-}
+type Outcomes<F> = Vec<Result<Features<F>, Error>>;
 
 /// What the codebooks' sample has yielded.
-struct Sample {
+struct Sample<F> {
     /// The content hash and, for each view, the thinned rows of each sample shape.
     rows: Vec<([u8; 32], Vec<Array2<f32>>)>,
     /// For each shape of the collection, work that need not be done again.
-    done: Vec<Option<Result<Signatures, Error>>>,
+    done: Vec<Option<Result<Signatures<F>, Error>>>,
 }
 
-impl Sample {
-    fn new(recipe: &Recipe, shapes: &Collection, purpose: Purpose) -> Result<Self, Error> {
+impl<F: Companion> Sample<F> {
+    fn new(recipe: &Recipe, shapes: &Collection) -> Result<Self, Error> {
         let mut sample = Self {
             rows: Vec::new(),
             done: shapes.items.iter().map(|_| None).collect(),
@@ -113,7 +51,7 @@ impl Sample {
                 .take(SAMPLE_SHAPES - sample.rows.len())
                 .collect();
             let described = shapes.run(Stage::Sampling, batch, |at| {
-                match Signatures::of_item(recipe, &shapes.items[at], purpose) {
+                match Signatures::of_item(recipe, &shapes.items[at]) {
                     Ok(shape) => {
                         let rows = shape
                             .views
@@ -139,7 +77,7 @@ impl Sample {
         sample.rows.dedup_by_key(|(hash, _)| *hash);
         if sample.rows.is_empty() {
             let describe = |(item, done): (_, Option<_>)| {
-                done.unwrap_or_else(|| Signatures::of_item(recipe, item, purpose))
+                done.unwrap_or_else(|| Signatures::of_item(recipe, item))
             };
             let outcomes = shapes.items.iter().zip(sample.done).map(describe);
             return Err(Error::NoShapes(sift(shapes, outcomes.collect()).1));
@@ -169,20 +107,19 @@ fn candidates(shapes: &Collection) -> Result<Vec<usize>, Error> {
 impl Extractor {
     /// Fits the codebooks on a sample of `shapes`.
     pub fn new(recipe: &Recipe, shapes: &Collection) -> Result<Self, Error> {
-        Ok(Self::sampled(recipe, shapes, Purpose::Matrix)?.0)
+        Ok(Self::sampled::<()>(recipe, shapes)?.0)
     }
 
-    fn sampled(
+    fn sampled<F: Companion>(
         recipe: &Recipe,
         shapes: &Collection,
-        purpose: Purpose,
-    ) -> Result<(Self, Sample), Error> {
+    ) -> Result<(Self, Sample<F>), Error> {
         recipe.check().map_err(Error::Recipe)?;
         recipe
             .views
             .iter()
             .try_for_each(|view| view.descriptor.check_attached())?;
-        let sample = Sample::new(recipe, shapes, purpose)?;
+        let sample = Sample::new(recipe, shapes)?;
         let encoders = recipe.views.iter().enumerate().map(|(v, view)| {
             let rows: Vec<_> = sample.rows.iter().map(|(_, rows)| rows[v].view()).collect();
             let rows = match view.encoding.needs_fitting() {
@@ -201,15 +138,14 @@ impl Extractor {
     }
 
     /// Fits the codebooks on a sample of `shapes`, and extracts the features of all.
-    pub fn fit(
+    pub fn fit<F: Companion>(
         recipe: &Recipe,
         shapes: &Collection,
-        purpose: Purpose,
-    ) -> Result<(Self, Outcomes), Error> {
-        let (extractor, sample) = Self::sampled(recipe, shapes, purpose)?;
+    ) -> Result<(Self, Outcomes<F>), Error> {
+        let (extractor, sample) = Self::sampled(recipe, shapes)?;
         let work = shapes.items.iter().zip(sample.done).collect();
         let outcomes = shapes.run(Stage::Describing, work, |(item, done)| {
-            extractor.encode(done.unwrap_or_else(|| Signatures::of_item(recipe, item, purpose))?)
+            extractor.encode(done.unwrap_or_else(|| Signatures::of_item(recipe, item))?)
         })?;
         Ok((extractor, outcomes))
     }
@@ -219,11 +155,11 @@ impl Extractor {
         mesh: &TriMesh,
         vectors: &Vectors,
     ) -> Result<(Features, Surface), Error> {
-        let (shape, surface) = Signatures::new(&self.recipe, mesh, vectors, Purpose::Search)?;
+        let (shape, surface) = Signatures::new(&self.recipe, mesh, vectors)?;
         Ok((self.encode(shape)?, surface))
     }
 
-    fn encode(&self, shape: Signatures) -> Result<Features, Error> {
+    fn encode<F>(&self, shape: Signatures<F>) -> Result<Features<F>, Error> {
         let views = self
             .encoders
             .iter()

@@ -6,6 +6,7 @@ use isoshape_spectral::Discretization;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use crate::prepare::Clean;
 use crate::{Error, MeshFacts, Preparation};
 
 /// The last values tell the pose. They are scaled to count for nothing in a distance.
@@ -48,8 +49,8 @@ impl Fingerprint {
         laplacian: Discretization::Delaunay,
     };
 
-    /// The fingerprint and facts of a mesh as given.
-    pub(crate) fn of_mesh(mesh: &TriMesh) -> Result<(Self, MeshFacts), Error> {
+    /// The fingerprint and facts of a mesh that has had no preparation yet.
+    pub(crate) fn of_mesh(mesh: &Clean) -> Result<(Self, MeshFacts), Error> {
         let (mesh, facts) = Self::PREPARATION.apply(mesh)?;
         let surface = Surface::new(mesh, Self::PREPARATION.laplacian, Self::EIGENPAIRS);
         let fingerprint = surface.and_then(|surface| Self::new(&surface));
@@ -97,10 +98,14 @@ impl Fingerprint {
 
     /// Whether both are of one object in one pose, though perhaps mirrored, rescaled or remeshed.
     pub fn is_duplicate_of(&self, other: &Self) -> bool {
+        self.unlikeness(other) <= 1.0
+    }
+
+    /// A metric under which duplicates are at most 1 apart.
+    pub(crate) fn unlikeness(&self, other: &Self) -> f32 {
         let first = self.0.len().saturating_sub(POSTURE_VALUES);
-        self.distance(other) <= Self::SAME_OBJECT
-            && Metric::Euclidean.distance(&self.0[first..], &other.0[first..])
-                <= SAME_POSTURE * POSTURE_SCALE
+        let posture = Metric::Euclidean.distance(&self.0[first..], &other.0[first..]);
+        (self.distance(other) / Self::SAME_OBJECT).max(posture / (SAME_POSTURE * POSTURE_SCALE))
     }
 }
 
@@ -143,7 +148,7 @@ fn posture(mesh: &TriMesh) -> Result<[f64; POSTURE_VALUES], isoshape_numerics::E
 
 /// Compares two meshes, with nothing fitted.
 pub fn compare(first: &TriMesh, second: &TriMesh) -> Result<Comparison, Error> {
-    let describe = Fingerprint::of_mesh;
+    let describe = |mesh| Fingerprint::of_mesh(&Clean::new(mesh)?);
     let (first, second) = rayon::join(|| describe(first), || describe(second));
     let (first, second) = (first?, second?);
     Ok(Comparison {

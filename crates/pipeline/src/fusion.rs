@@ -8,7 +8,7 @@ use isoshape_numerics::Labels;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::extractor::Features;
+use crate::features::Features;
 use crate::{Error, Recipe, Source, View};
 
 /// Fitting sees at most this many shapes, so that its memory is bounded: labelled ones first, then
@@ -167,7 +167,11 @@ fn adaptive(
 
 impl Fusion {
     /// Fits to at least one shape. `labels` has an entry for each.
-    pub fn fit(recipe: &Recipe, shapes: &[&Features], labels: &Labels) -> Result<Self, Error> {
+    pub fn fit<F>(
+        recipe: &Recipe,
+        shapes: &[&Features<F>],
+        labels: &Labels,
+    ) -> Result<Self, Error> {
         // In order of content, so that not even rounding depends on the order of the files.
         let mut order: Vec<usize> = (0..shapes.len()).collect();
         order.sort_by_key(|&at| {
@@ -255,7 +259,7 @@ impl Fusion {
     }
 
     /// One shape at a time, so that a query rounds exactly as its stored copy did.
-    pub fn embed(&self, recipe: &Recipe, shape: &Features) -> Result<Vec<f32>, Error> {
+    pub fn embed<F>(&self, recipe: &Recipe, shape: &Features<F>) -> Result<Vec<f32>, Error> {
         let through = |row: Array2<f64>, steps: &[Step]| {
             steps
                 .iter()

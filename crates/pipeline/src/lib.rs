@@ -24,6 +24,7 @@ mod encoding;
 mod error;
 mod experiment;
 mod extractor;
+mod features;
 mod fingerprint;
 mod fusion;
 mod index;

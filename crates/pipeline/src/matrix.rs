@@ -5,7 +5,7 @@ use isoshape_rerank::Reranker;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use crate::extractor::Features;
+use crate::features::Features;
 use crate::fusion::Fusion;
 use crate::shared::Shared;
 use crate::{Collection, Error, Recipe, Skipped};
@@ -50,7 +50,7 @@ impl Recipe {
 /// The n x d vectors of `shapes`, under the fusion that is fitted to them.
 pub(crate) fn fused(
     recipe: &Recipe,
-    shapes: &[&Features],
+    shapes: &[&Features<()>],
     labels: &Labels,
 ) -> Result<Array2<f32>, Error> {
     let fusion = Fusion::fit(recipe, shapes, labels)?;

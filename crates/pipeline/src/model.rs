@@ -7,7 +7,8 @@ use isoshape_numerics::Metric;
 use isoshape_rerank::Reranker;
 use serde::{Deserialize, Serialize};
 
-use crate::extractor::{Extractor, Features};
+use crate::extractor::Extractor;
+use crate::features::Features;
 use crate::fusion::Fusion;
 use crate::{Collection, Error, Fingerprint, MeshFacts, Recipe, Vectors};
 

@@ -41,24 +41,38 @@ impl Preparation {
         }
     }
 
-    pub(crate) fn apply(&self, mesh: &TriMesh) -> Result<(TriMesh, MeshFacts), Error> {
-        let (clean, specks) = drop_specks(&repair(mesh)?.mesh);
-        let mut facts = MeshFacts {
-            hash: content_hash(mesh),
-            size: Size::of(&clean),
-            specks,
-        };
+    /// The mesh to describe, and the facts with the specks that did not fit the budget.
+    pub(crate) fn apply(&self, clean: &Clean) -> Result<(TriMesh, MeshFacts), Error> {
+        let mut facts = clean.facts.clone();
         let Some(budget) = self.vertices else {
-            return Ok((clean, facts));
+            return Ok((clean.mesh.clone(), facts));
         };
         // A closed piece needs a few vertices, and simplifying would rather drop it than go over.
-        let pieces = clean.pieces().count;
+        let pieces = clean.mesh.pieces().count;
         let mesh = resample(
-            &close_holes(&clean).0,
+            &close_holes(&clean.mesh).0,
             budget.max(5 * pieces.min(MOST_PIECES)),
         )?;
         facts.specks += pieces.saturating_sub(mesh.pieces().count);
         Ok((mesh, facts))
+    }
+}
+
+/// A mesh after the steps that every [`Preparation`] starts with.
+pub(crate) struct Clean {
+    mesh: TriMesh,
+    facts: MeshFacts,
+}
+
+impl Clean {
+    pub fn new(given: &TriMesh) -> Result<Self, Error> {
+        let (mesh, specks) = drop_specks(&repair(given)?.mesh);
+        let facts = MeshFacts {
+            hash: content_hash(given),
+            size: Size::of(&mesh),
+            specks,
+        };
+        Ok(Self { mesh, facts })
     }
 }
 

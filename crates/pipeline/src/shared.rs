@@ -1,4 +1,5 @@
-use crate::extractor::{Extractor, Features, Purpose, sift};
+use crate::extractor::{Extractor, sift};
+use crate::features::Features;
 use crate::{Collection, Error, Recipe, Skipped};
 
 /// The features of several recipes, each distinct view computed once.
@@ -7,7 +8,7 @@ pub(crate) struct Shared {
     pub positions: Vec<usize>,
     pub skipped: Vec<Skipped>,
     /// For each group of recipes that share a surface, the features of those shapes.
-    pub groups: Vec<Vec<Features>>,
+    pub groups: Vec<Vec<Features<()>>>,
     /// For each recipe, its group and where its views are in it.
     places: Vec<(usize, Vec<usize>)>,
 }
@@ -36,13 +37,10 @@ impl Shared {
             });
             places.push((group, views.collect()));
         }
-        let mut by_shape: Vec<Result<Vec<Features>, Error>> =
+        let mut by_shape: Vec<Result<Vec<Features<()>>, Error>> =
             shapes.items.iter().map(|_| Ok(Vec::new())).collect();
         for recipe in &merged {
-            for (all, outcome) in by_shape
-                .iter_mut()
-                .zip(Extractor::fit(recipe, shapes, Purpose::Matrix)?.1)
-            {
+            for (all, outcome) in by_shape.iter_mut().zip(Extractor::fit(recipe, shapes)?.1) {
                 match (all.as_mut(), outcome) {
                     (Ok(all), Ok(features)) => all.push(features),
                     (Ok(_), Err(error)) => *all = Err(error),
@@ -74,12 +72,12 @@ impl Shared {
         self.groups[0].iter().map(|shape| shape.facts.specks).sum()
     }
 
-    pub fn features(&self, recipe: usize) -> Vec<Features> {
+    pub fn features(&self, recipe: usize) -> Vec<Features<()>> {
         let (group, views) = &self.places[recipe];
-        let pick = |shape: &Features| Features {
+        let pick = |shape: &Features<()>| Features {
             views: views.iter().map(|&v| shape.views[v].clone()).collect(),
             facts: shape.facts.clone(),
-            fingerprint: shape.fingerprint.clone(),
+            fingerprint: (),
         };
         self.groups[*group].iter().map(pick).collect()
     }

@@ -125,8 +125,10 @@ impl Source {
         self.descriptor().map_or(0, Descriptor::eigenpairs)
     }
 
-    /// Refuses an eigensolve that could only end in an error.
+    /// Refuses settings that could only end in an error, before any eigensolve.
     pub(crate) fn check(&self) -> Result<(), String> {
+        (self.descriptor().map_or(Ok(()), Descriptor::check))
+            .map_err(|cause| format!("in {:?}, {cause}", self.name()))?;
         match self.eigenpairs() {
             0..=4096 => Ok(()),
             pairs => Err(format!(

@@ -1,9 +1,9 @@
 use std::borrow::Cow;
 
 use isoshape_mesh_io::natural_order;
-use isoshape_numerics::{Metric, Neighbor, NeighborGraph, groups_within};
+use isoshape_numerics::{Neighbor, NeighborGraph, groups_within};
 
-use crate::{Description, Entry, Error, Fingerprint, Hit, Hits, Model, Query, Search, Source};
+use crate::{Description, Entry, Error, Hit, Hits, Model, Query, Search, Source};
 
 /// Re-ranking chooses the hits from at least this many nearest shapes.
 const CANDIDATES: usize = 256;
@@ -59,15 +59,13 @@ pub trait Gallery: Sized {
 /// See [`Index::duplicates`](crate::Index::duplicates).
 pub fn duplicates(entries: &[Entry]) -> Result<Vec<Vec<String>>, Error> {
     (entries.iter()).try_for_each(|entry| entry.check_like(&entries[0]))?;
-    let values = Vec::from_iter(entries.iter().map(|entry| entry.fingerprint.values()));
     let ids = |group: Vec<usize>| {
         let mut ids = Vec::from_iter(group.iter().map(|&at| entries[at].id.clone()));
         ids.sort_by(|a, b| natural_order(a, b));
         ids
     };
-    let links =
-        |a: usize, b: usize| (entries[a].fingerprint).is_duplicate_of(&entries[b].fingerprint);
-    let groups = groups_within(&values, Metric::Euclidean, Fingerprint::SAME_OBJECT, links);
+    let apart = |a: usize, b: usize| (entries[a].fingerprint).unlikeness(&entries[b].fingerprint);
+    let groups = groups_within(entries.len(), 1.0, apart);
     let mut groups = Vec::from_iter(groups.into_iter().map(ids));
     groups.sort_by(|a, b| natural_order(&a[0], &b[0]));
     Ok(groups)

@@ -10,7 +10,7 @@ use isoshape_mesh_io::TriMesh;
 use isoshape_numerics::{Labels, NeighborGraph, VectorSet};
 
 use crate::extractor::Extractor;
-pub use crate::extractor::Features;
+pub use crate::features::Features;
 use crate::fusion::Fusion;
 pub use crate::fusion::MOST_FITTED;
 use crate::{Collection, Error, Model, Progress, Recipe, Stage, Vectors};
