@@ -3,7 +3,7 @@
 mod common;
 
 use criterion::{BatchSize, Criterion, SamplingMode};
-use isoshape::Source;
+use isoshape::ViewSource;
 use isoshape::descriptors::Surface;
 use isoshape::mesh_ops::{Creature, Species};
 
@@ -17,8 +17,8 @@ fn descriptors(criterion: &mut Criterion) {
         let shared = surface(100);
         let mut group = criterion.benchmark_group(format!("descriptors/{vertices}-vertices"));
         group.sampling_mode(SamplingMode::Flat);
-        for &name in Source::NAMES {
-            let source = Source::named(name).unwrap();
+        for &name in ViewSource::NAMES {
+            let source = ViewSource::named(name).unwrap();
             let descriptor = source.descriptor().unwrap();
             let describe = |surface: &Surface| descriptor.describe(surface).unwrap();
             group.bench_function(name, |b| match GEODESIC.contains(&name) {

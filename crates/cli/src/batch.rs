@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use isoshape::mesh_io::find_meshes;
+use isoshape::numerics::natural_order;
 use rayon::prelude::*;
 
 use crate::console::{Console, causes};
@@ -20,13 +21,14 @@ pub fn mesh_files(arguments: &[PathBuf], console: &Console) -> Vec<PathBuf> {
         }
         match find_meshes(path) {
             Ok(mut listing) => {
+                let named = |path: &Path, cause: &str| format!("{}: {cause}", path.display());
+                console
+                    .skip((listing.skipped.iter()).map(|(file, cause)| named(&file.path, cause)));
                 if listing.files.is_empty() {
-                    let cause = "there are no meshes in this folder".into();
-                    listing.skipped.push((path.clone(), cause));
+                    console.skip([named(path, "there are no meshes in this folder")]);
                 }
+                listing.files.sort_by(|a, b| natural_order(&a.id, &b.id));
                 files.extend(listing.files.into_iter().map(|file| file.path));
-                let named = |(path, cause): (PathBuf, _)| format!("{}: {cause}", path.display());
-                console.skip(listing.skipped.into_iter().map(named));
             }
             Err(error) => console.skip([error]),
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use isoshape_numerics::{DistanceMatrix, Labels};
+use isoshape_numerics::{DistanceMatrix, Labels, natural_order};
 use serde::{Deserialize, Serialize};
 
 use crate::label_source::{Entry, classes, has_extension, read_entries};
@@ -36,11 +36,11 @@ impl RowOrder {
 
     fn arrange(self, entries: &[Entry]) -> Vec<&Entry> {
         let mut entries: Vec<_> = entries.iter().collect();
-        match self {
-            Self::Id => entries
-                .sort_by_cached_key(|entry| (trailing_number(&entry.name), path_key(&entry.name))),
-            Self::Labels => {}
-            Self::Path => entries.sort_by_cached_key(|entry| path_key(&entry.name)),
+        if self != Self::Labels {
+            entries.sort_by(|a, b| natural_order(a.name.trim(), b.name.trim()));
+        }
+        if self == Self::Id {
+            entries.sort_by_cached_key(|entry| trailing_number(&entry.name));
         }
         entries
     }
@@ -81,21 +81,6 @@ impl std::fmt::Display for Rows {
             ),
         }
     }
-}
-
-/// Runs of digits compare by value, and a folder comes before longer names that start like it.
-fn path_key(name: &str) -> Vec<(u8, u128)> {
-    let runs = name
-        .trim()
-        .as_bytes()
-        .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
-    let value = |run: &[u8]| str::from_utf8(run).ok()?.parse().ok();
-    runs.map(|run| match run[0] {
-        b'0'..=b'9' => (b'0', value(run).unwrap_or(u128::MAX)),
-        b'/' | b'\\' => (0, 0),
-        other => (other.to_ascii_lowercase(), 0),
-    })
-    .collect()
 }
 
 /// A matrix from a file with the label of each row, ready for [`score`].

@@ -61,5 +61,5 @@ pub use error::{Cause, Error, Place};
 pub use format::Format;
 pub use mesh::{MeshError, Pieces, TriMesh};
 pub use read::{read, read_bytes, read_from};
-pub use walk::{Listing, MeshFile, find_meshes, natural_order};
+pub use walk::{Listing, MeshFile, find_meshes};
 pub use write::{VertexData, color_scale, to_bytes, write, write_with};

@@ -1,4 +1,3 @@
-use std::cmp::Ordering;
 use std::collections::{HashSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::Error;
 use crate::format::{Format, unread_format};
 
-/// A mesh file in a folder.
+/// A file in a folder of meshes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct MeshFile {
     /// The path below the folder, joined by `/`. A byte that is not UTF-8 is written as `\xE9`.
@@ -18,11 +17,11 @@ pub struct MeshFile {
 /// What [`find_meshes`] found.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Listing {
-    /// The mesh files, in the [`natural_order`] of their ids.
+    /// The mesh files, in the byte order of their ids.
     pub files: Vec<MeshFile>,
     /// What may hold a shape but cannot be read, with the reason: other 3D formats, broken
     /// links, closed folders.
-    pub skipped: Vec<(PathBuf, String)>,
+    pub skipped: Vec<(MeshFile, String)>,
 }
 
 /// Lists the mesh files at any depth below `dir`, by extension, without opening them.
@@ -40,14 +39,13 @@ pub fn find_meshes(dir: impl AsRef<Path>) -> Result<Listing, Error> {
     walk.list(dir, "").map_err(failed)?;
     while let Some((path, prefix)) = walk.folders.pop_front() {
         if let Err(error) = walk.list(&path, &prefix) {
-            walk.listing.skipped.push((path, error.to_string()));
+            let id = prefix.trim_end_matches('/').into();
+            (walk.listing.skipped).push((MeshFile { id, path }, error.to_string()));
         }
     }
     let mut listing = walk.listing;
-    listing.files.sort_by(|a, b| natural_order(&a.id, &b.id));
-    listing
-        .skipped
-        .sort_by(|a, b| natural_order(&a.0.to_string_lossy(), &b.0.to_string_lossy()));
+    listing.files.sort_by(|a, b| a.id.cmp(&b.id));
+    listing.skipped.sort_by(|a, b| a.0.id.cmp(&b.0.id));
     Ok(listing)
 }
 
@@ -94,7 +92,9 @@ impl Walk {
                 }
                 _ => unread_format(&path),
             };
-            self.listing.skipped.extend(reason.map(|why| (path, why)));
+            self.listing
+                .skipped
+                .extend(reason.map(|why| (MeshFile { id, path }, why)));
         }
         Ok(())
     }
@@ -108,24 +108,4 @@ fn printable(name: &[u8]) -> String {
         text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
     }
     text
-}
-
-/// Compares paths as people sort them: `T2` before `T10`, and `ant/9` before `ant-lion/1`.
-///
-/// Runs of digits compare by value, and ASCII letters regardless of case. Plain byte order breaks
-/// ties, so only equal texts are equal.
-pub fn natural_order(a: &str, b: &str) -> Ordering {
-    fn keys(text: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        text.as_bytes()
-            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
-            .map(|run| match run[0] {
-                b'0'..=b'9' => {
-                    let digits = &run[run.iter().take_while(|&&c| c == b'0').count()..];
-                    (b'0', digits.len(), digits)
-                }
-                b'/' => (0, 0, &[][..]),
-                other => (other.to_ascii_lowercase(), 0, &[][..]),
-            })
-    }
-    keys(a).cmp(keys(b)).then_with(|| a.cmp(b))
 }

@@ -25,6 +25,7 @@ pub mod linalg;
 mod metric;
 mod neighbor_graph;
 mod neighbors;
+mod order;
 pub mod simd;
 mod vector_set;
 
@@ -35,4 +36,5 @@ pub use labels::Labels;
 pub use metric::Metric;
 pub use neighbor_graph::NeighborGraph;
 pub use neighbors::{Neighbor, Neighbors, nearest};
+pub use order::natural_order;
 pub use vector_set::VectorSet;

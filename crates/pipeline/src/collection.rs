@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use isoshape_mesh_io::TriMesh;
-use isoshape_numerics::Labels;
+use isoshape_mesh_io::{MeshFile, TriMesh};
+use isoshape_numerics::{Labels, natural_order};
 use rayon::prelude::*;
 
 use crate::progress::Callback;
@@ -93,19 +93,14 @@ impl Collection {
 
     /// Every mesh file below `dir`, in natural order (`T2` before `T10`), under its path below `dir`.
     pub fn from_dir(dir: impl AsRef<Path>) -> Result<Self, Error> {
-        let listing = isoshape_mesh_io::find_meshes(&dir)?;
+        let mut listing = isoshape_mesh_io::find_meshes(dir)?;
+        listing.files.sort_by(|a, b| natural_order(&a.id, &b.id));
         let mut shapes = Self::new();
         for file in listing.files {
             shapes.insert_file(file.id, file.path);
         }
-        for (path, cause) in listing.skipped {
-            let id = path
-                .strip_prefix(&dir)
-                .unwrap_or(&path)
-                .display()
-                .to_string();
-            shapes.skipped.push(Skipped { id, cause });
-        }
+        let skipped = |(MeshFile { id, .. }, cause)| Skipped { id, cause };
+        shapes.skipped = listing.skipped.into_iter().map(skipped).collect();
         Ok(shapes)
     }
 

@@ -9,7 +9,7 @@ use crate::{Collection, Description, Error, Model, Recipe, Skipped, Stage};
 /// A collection as a model sees it. Shapes that failed are left out, and the rest keep their order.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Described {
+pub struct DescribedCollection {
     /// The model.
     pub model: Model,
     /// The ids of the n shapes.
@@ -27,7 +27,7 @@ impl Recipe {
     ///
     /// It runs on the current rayon pool. The result depends neither on the number of threads nor
     /// on the shapes' ids or order. It fails if no shape works.
-    pub fn fit(&self, shapes: &Collection) -> Result<Described, Error> {
+    pub fn fit(&self, shapes: &Collection) -> Result<DescribedCollection, Error> {
         let (extractor, outcomes) = Extractor::fit(self, shapes)?;
         let (kept, skipped) = sift(shapes, outcomes);
         if kept.is_empty() {
@@ -45,7 +45,7 @@ impl Recipe {
         );
         let descriptions = shapes.run(Stage::Learning, features, |shape| model.embed(shape))?;
         let descriptions = descriptions.into_iter().collect::<Result<Vec<_>, _>>()?;
-        Ok(Described::new(
+        Ok(DescribedCollection::new(
             model,
             shapes,
             positions.into_iter().zip(descriptions).collect(),
@@ -56,18 +56,23 @@ impl Recipe {
 
 impl Model {
     /// Describes every shape, in parallel, without fitting anything. It fails if none works.
-    pub fn describe_all(&self, shapes: &Collection) -> Result<Described, Error> {
+    pub fn describe_all(&self, shapes: &Collection) -> Result<DescribedCollection, Error> {
         let outcomes = shapes.run(Stage::Describing, shapes.items.iter().collect(), |item| {
             self.describe_with(item.mesh()?.as_ref(), &item.vectors)
         })?;
         match sift(shapes, outcomes) {
             (kept, skipped) if kept.is_empty() => Err(Error::NoShapes(skipped)),
-            (kept, skipped) => Ok(Described::new(self.clone(), shapes, kept, skipped)),
+            (kept, skipped) => Ok(DescribedCollection::new(
+                self.clone(),
+                shapes,
+                kept,
+                skipped,
+            )),
         }
     }
 }
 
-impl Described {
+impl DescribedCollection {
     fn new(
         model: Model,
         shapes: &Collection,

@@ -6,7 +6,7 @@ use isoshape_numerics::linalg::matmul;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Source};
+use crate::{Error, ViewSource};
 
 /// A super vector's mixture is large, and its k-means start needs little refining.
 const EM_PASSES: usize = 12;
@@ -97,9 +97,9 @@ impl Encoding {
     }
 
     /// Refuses what would otherwise pool the wrong rows, or fail for every shape.
-    pub(crate) fn check(self, source: &Source) -> Result<(), String> {
+    pub(crate) fn check(self, source: &ViewSource) -> Result<(), String> {
         match (self, source) {
-            (Self::Partial { cells, .. }, Source::Msc(msc)) if cells.scales != msc.scales => {
+            (Self::Partial { cells, .. }, ViewSource::Msc(msc)) if cells.scales != msc.scales => {
                 Err(format!(
                     "msc has {} scales, but its cells have {}: make them equal",
                     msc.scales, cells.scales

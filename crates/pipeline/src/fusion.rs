@@ -9,7 +9,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::features::Features;
-use crate::{Error, Recipe, Source, View};
+use crate::{Error, Recipe, View, ViewSource};
 
 /// Fitting sees at most this many shapes, so that its memory is bounded: labelled ones first, then
 /// by ascending hash.
@@ -91,7 +91,7 @@ impl Chain {
                 .fit(chain.rows.view())?,
             ))?;
         }
-        if view.length == crate::Length::Unit {
+        if view.length == crate::VectorLength::Unit {
             chain.push(Step::UnitLength)?;
         }
         Ok(chain)
@@ -125,7 +125,7 @@ fn adaptive(
     recipe: &Recipe,
     labels: &Labels,
 ) -> Result<LinearMap, Error> {
-    let is_size = |view: &View| matches!(view.descriptor, Source::LogSize(_));
+    let is_size = |view: &View| matches!(view.descriptor, ViewSource::LogSize(_));
     let apart = |view: &View| is_size(view) && !recipe.views.iter().all(is_size);
     let (mut learned, mut columns, mut sizes, mut width) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for (chain, view) in chains.iter().zip(&recipe.views) {

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::model::Format;
 use crate::storage::{self, Gallery};
 use crate::{
-    Collection, Described, Description, Entry, Error, Hits, Model, Query, Recipe, Search, Skipped,
+    Collection, DescribedCollection, Description, Entry, Error, Hits, Model, Query, Recipe, Search,
+    Skipped,
 };
 
 /// Shapes in memory, to search. Made by [`Recipe::index`], or empty from a [`Model`].
@@ -245,10 +246,10 @@ impl Default for Index {
     }
 }
 
-impl TryFrom<Described> for Index {
+impl TryFrom<DescribedCollection> for Index {
     type Error = Error;
 
-    fn try_from(shapes: Described) -> Result<Self, Error> {
+    fn try_from(shapes: DescribedCollection) -> Result<Self, Error> {
         let (model, mut values, mut entries) = (shapes.model, Vec::new(), Vec::new());
         for (id, description) in shapes.ids.into_iter().zip(shapes.descriptions) {
             model.check(&description)?;

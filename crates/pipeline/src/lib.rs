@@ -41,7 +41,7 @@ mod source;
 pub mod storage;
 
 pub use collection::{Collection, Skipped, Vectors};
-pub use described::Described;
+pub use described::DescribedCollection;
 pub use encoding::Encoding;
 pub use error::Error;
 pub use experiment::{Experiment, Findings, FitScope, RecipeResult, Training};
@@ -52,6 +52,6 @@ pub use matrix::Distances;
 pub use model::{Description, Model, ModelId};
 pub use prepare::{MeshFacts, Preparation};
 pub use progress::{Progress, Stage};
-pub use recipe::{Length, Recipe, View};
+pub use recipe::{Recipe, VectorLength, View};
 pub use search::{Entry, Hit, Hits, Query, Search};
-pub use source::{Custom, Source, signature};
+pub use source::{CustomDescriptor, ViewSource, signature};

@@ -6,7 +6,7 @@ use isoshape_numerics::Metric;
 use isoshape_rerank::Reranker;
 use serde::{Deserialize, Serialize};
 
-use crate::{Encoding, Error, Learning, Preparation, Source};
+use crate::{Encoding, Error, Learning, Preparation, ViewSource};
 
 macro_rules! named {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../recipes/", $name, ".toml")))),*] };
@@ -63,9 +63,9 @@ pub struct View {
     pub dimensions: Option<usize>,
     /// What is done to the length of the vector after that.
     #[serde(default)]
-    pub length: Length,
+    pub length: VectorLength,
     /// Where the values come from.
-    pub descriptor: Source,
+    pub descriptor: ViewSource,
     /// How a signature of many rows becomes one vector.
     #[serde(default)]
     pub encoding: Encoding,
@@ -74,7 +74,7 @@ pub struct View {
 /// What a [`View`] does to the length of its vector.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Length {
+pub enum VectorLength {
     /// Nothing.
     #[default]
     Kept,
@@ -88,11 +88,11 @@ fn one() -> f64 {
 
 impl View {
     /// A view of a built-in descriptor, of weight 1, with the default encoding.
-    pub fn new(descriptor: impl Into<Source>) -> Self {
+    pub fn new(descriptor: impl Into<ViewSource>) -> Self {
         Self {
             weight: 1.0,
             dimensions: None,
-            length: Length::Kept,
+            length: VectorLength::Kept,
             descriptor: descriptor.into(),
             encoding: Encoding::default(),
         }
@@ -100,14 +100,14 @@ impl View {
 
     /// A view of a descriptor of your own.
     pub fn custom(descriptor: impl Descriptor + 'static) -> Self {
-        Self::new(Source::custom(Arc::new(descriptor)))
+        Self::new(ViewSource::custom(Arc::new(descriptor)))
     }
 
     /// A view of plain vectors, which each shape gets from
     /// [`Collection::set_vector`](crate::Collection::set_vector) and each query from
     /// [`Model::describe_with`](crate::Model::describe_with).
     pub fn vectors(name: impl Into<String>) -> Self {
-        Self::new(Source::Vectors { name: name.into() })
+        Self::new(ViewSource::Vectors { name: name.into() })
     }
 }
 
@@ -173,7 +173,7 @@ impl Recipe {
 
     /// Supplies the code of a custom view, after the recipe was read from TOML.
     pub fn attach(&mut self, descriptor: impl Descriptor + 'static) -> Result<(), Error> {
-        let source = Source::custom(Arc::new(descriptor));
+        let source = ViewSource::custom(Arc::new(descriptor));
         let mut views = self
             .views
             .iter_mut()

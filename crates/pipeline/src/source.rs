@@ -14,14 +14,14 @@ macro_rules! sources {
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
         #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
         #[non_exhaustive]
-        pub enum Source {
+        pub enum ViewSource {
             $(
                 #[doc = concat!("The built-in descriptor `", $name, "`.")]
                 #[serde(rename = $name)]
                 $type(descriptors::$type),
             )*
             /// A descriptor from outside; see [`View::custom`](crate::View::custom).
-            Custom(Custom),
+            Custom(CustomDescriptor),
             /// Vectors that come with each shape; see [`View::vectors`](crate::View::vectors).
             Vectors {
                 /// The name under which shapes carry them.
@@ -29,13 +29,13 @@ macro_rules! sources {
             },
         }
 
-        $(impl From<descriptors::$type> for Source {
+        $(impl From<descriptors::$type> for ViewSource {
             fn from(descriptor: descriptors::$type) -> Self {
                 Self::$type(descriptor)
             }
         })*
 
-        impl Source {
+        impl ViewSource {
             /// The names of the built-in descriptors.
             pub const NAMES: &[&str] = &[$($name),*];
 
@@ -78,28 +78,28 @@ sources! {
 /// An outside descriptor. Only its name and version are stored; its code is attached after loading.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Custom {
+pub struct CustomDescriptor {
     name: String,
     version: u32,
     #[serde(skip)]
     code: Option<Arc<dyn Descriptor>>,
 }
 
-impl PartialEq for Custom {
+impl PartialEq for CustomDescriptor {
     fn eq(&self, other: &Self) -> bool {
         (&self.name, self.version) == (&other.name, other.version)
     }
 }
 
-impl std::fmt::Debug for Custom {
+impl std::fmt::Debug for CustomDescriptor {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{} version {}", self.name, self.version)
     }
 }
 
-impl Source {
+impl ViewSource {
     pub(crate) fn custom(code: Arc<dyn Descriptor>) -> Self {
-        Self::Custom(Custom {
+        Self::Custom(CustomDescriptor {
             name: code.name().into(),
             version: code.version(),
             code: Some(code),
@@ -109,7 +109,7 @@ impl Source {
     /// The descriptor's or the vectors' name.
     pub fn name(&self) -> &str {
         match self {
-            Self::Custom(Custom { name, .. }) | Self::Vectors { name } => name,
+            Self::Custom(CustomDescriptor { name, .. }) | Self::Vectors { name } => name,
             _ => self.descriptor().map_or("", Descriptor::name),
         }
     }
@@ -155,7 +155,7 @@ impl Source {
 
     pub(crate) fn check_attached(&self) -> Result<(), Error> {
         match self {
-            Self::Custom(Custom { code: None, .. }) => {
+            Self::Custom(CustomDescriptor { code: None, .. }) => {
                 Err(self.problem("is not built in: give its descriptor to `attach` first"))
             }
             _ => Ok(()),
@@ -198,7 +198,7 @@ impl Source {
 
 /// The signature of a mesh as given, which is repaired but not simplified. Per-vertex rows are in
 /// the mesh's own vertex order, with zeros for a vertex that no face uses.
-pub fn signature(mesh: &TriMesh, descriptor: &Source) -> Result<Signature, Error> {
+pub fn signature(mesh: &TriMesh, descriptor: &ViewSource) -> Result<Signature, Error> {
     descriptor.check().map_err(Error::Recipe)?;
     let repaired = isoshape_mesh_ops::repair(mesh)?;
     let surface = Surface::new(

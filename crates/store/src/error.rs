@@ -4,15 +4,40 @@ use rusqlite::ErrorCode;
 
 pub(crate) type Result<T, E = Cause> = std::result::Result<T, E>;
 
-/// What went wrong, and with which file or folder.
+/// What went wrong, and with which library. It prints as `file: cause`.
+///
+/// The errors of reading, labelling and describing convert to it, so `?` serves a whole program.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-#[non_exhaustive]
+#[error("{}{cause}", path.as_ref().map_or(String::new(), |it| format!("{}: ", it.display())))]
 pub struct Error {
-    /// The library, or the file that was being written.
-    pub path: PathBuf,
-    /// What went wrong. It is boxed to keep results small.
-    pub cause: Box<Cause>,
+    path: Option<PathBuf>,
+    cause: Box<Cause>,
+}
+
+impl Error {
+    /// The library or the file that was being written, if the fault has to do with one.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// What went wrong.
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+
+    /// What went wrong, to keep.
+    pub fn into_cause(self) -> Cause {
+        *self.cause
+    }
+}
+
+impl<E: Into<isoshape_pipeline::Error>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self {
+            path: None,
+            cause: Box::new(Cause::Pipeline(error.into())),
+        }
+    }
 }
 
 /// Why a library could not be read or changed. No error leaves it half changed.
@@ -68,7 +93,7 @@ pub enum Cause {
 impl Cause {
     pub(crate) fn at(self, path: &Path) -> Error {
         Error {
-            path: path.into(),
+            path: Some(path.into()),
             cause: Box::new(self),
         }
     }

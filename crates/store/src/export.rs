@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use isoshape_eval::write_csv;
-use isoshape_mesh_io::natural_order;
-use isoshape_pipeline::{self as pipeline, Entry};
+use isoshape_numerics::natural_order;
+use isoshape_pipeline::Entry;
 use ndarray::Array2;
 
 use crate::error::Cause;
@@ -43,16 +43,16 @@ impl Export {
     }
 
     /// Writes a CSV file of `id` and `label`, to go with [`write_npy`](Self::write_npy).
-    pub fn write_ids(&self, path: impl AsRef<Path>) -> Result<(), pipeline::Error> {
+    pub fn write_ids(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.write_table(path.as_ref(), 0)
     }
 
     /// Writes a CSV file of `id`, `label` and the values `v0`, `v1` and so on.
-    pub fn write_csv(&self, path: impl AsRef<Path>) -> Result<(), pipeline::Error> {
+    pub fn write_csv(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.write_table(path.as_ref(), self.vectors.ncols())
     }
 
-    fn write_table(&self, path: &Path, width: usize) -> Result<(), pipeline::Error> {
+    fn write_table(&self, path: &Path, width: usize) -> Result<(), Error> {
         let mut header = vec!["id".to_owned(), "label".to_owned()];
         header.extend((0..width).map(|j| format!("v{j}")));
         let rows = self.entries.iter().zip(self.vectors.outer_iter());

@@ -2,10 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use isoshape_mesh_io::natural_order;
-use isoshape_numerics::{Labels, NeighborGraph};
+use isoshape_numerics::{Labels, NeighborGraph, natural_order};
 use isoshape_pipeline::storage::{self, Features, MOST_FITTED};
-use isoshape_pipeline::{self as pipeline, Collection, Model, Recipe, Skipped, Source, Stage};
+use isoshape_pipeline::{self as pipeline, Collection, Model, Recipe, Skipped, Stage, ViewSource};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -154,7 +153,7 @@ impl State {
                 }
             }
         }
-        let is_plain = |source: &Source| matches!(source, Source::Vectors { .. });
+        let is_plain = |source: &ViewSource| matches!(source, ViewSource::Vectors { .. });
         if recipe.views.iter().any(|view| is_plain(&view.descriptor)) {
             // Plain vectors are their own features.
             let old = self.header.recipe()?;

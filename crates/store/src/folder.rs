@@ -1,12 +1,14 @@
 //! A folder of mesh files, and how a changed file is told from an unchanged one.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use isoshape_eval::{LabelSource, LabelWarning};
-use isoshape_mesh_io::{Format, Listing, find_meshes};
-use isoshape_numerics::Labels;
+use isoshape_mesh_io::{Format, Listing, MeshFile, find_meshes};
+use isoshape_numerics::{Labels, natural_order};
 use isoshape_pipeline::{self as pipeline, Skipped, storage};
+
+use crate::Error;
 
 /// The coarsest clock of a file system: a file can change again this soon and keep its times.
 const TICK: Duration = Duration::from_secs(2);
@@ -24,10 +26,12 @@ pub struct Folder {
 
 impl Folder {
     /// Lists the mesh files at any depth below `dir`. Their ids are their paths below it.
-    pub fn scan(dir: impl AsRef<Path>) -> Result<Self, pipeline::Error> {
+    pub fn scan(dir: impl AsRef<Path>) -> Result<Self, Error> {
         let dir = dir.as_ref().canonicalize().unwrap_or(dir.as_ref().into());
+        let mut listing = find_meshes(&dir)?;
+        listing.files.sort_by(|a, b| natural_order(&a.id, &b.id));
         Ok(Self {
-            listing: find_meshes(&dir)?,
+            listing,
             root: dir.to_string_lossy().into(),
             labels: None,
             prefix: None,
@@ -42,8 +46,8 @@ impl Folder {
 
     /// What could not be listed, such as 3D files of other formats.
     pub fn skipped(&self) -> Vec<Skipped> {
-        let skipped = |(path, cause): &(PathBuf, String)| Skipped {
-            id: (path.strip_prefix(&self.root).unwrap_or(path).display()).to_string(),
+        let skipped = |(file, cause): &(MeshFile, String)| Skipped {
+            id: file.id.clone(),
             cause: cause.clone(),
         };
         self.listing.skipped.iter().map(skipped).collect()
@@ -51,7 +55,7 @@ impl Folder {
 
     /// Labels the files from `source`, and returns what did not fit. These labels replace the
     /// stored ones of this folder's shapes, which otherwise stay.
-    pub fn label(&mut self, source: &LabelSource) -> Result<Vec<LabelWarning>, pipeline::Error> {
+    pub fn read_labels(&mut self, source: &LabelSource) -> Result<Vec<LabelWarning>, Error> {
         let labelling = source.read(&Vec::from_iter(self.listing.files.iter().map(|it| &it.id)))?;
         self.labels = Some(labelling.labels);
         Ok(labelling.warnings)
@@ -59,13 +63,17 @@ impl Folder {
 
     /// Puts `prefix` before each id, to keep them apart from those of another folder. A library
     /// remembers it.
-    pub fn prefix(&mut self, prefix: impl Into<String>) {
+    #[must_use]
+    pub fn with_prefix(mut self, prefix: impl Into<String>) -> Self {
         self.prefix = Some(prefix.into());
+        self
     }
 
     /// Has the update remove this folder's shapes whose files are gone, and not only report them.
-    pub fn prune(&mut self) {
+    #[must_use]
+    pub fn with_pruning(mut self) -> Self {
         self.prunes = true;
+        self
     }
 }
 

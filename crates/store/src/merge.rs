@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use isoshape_mesh_io::natural_order;
+use isoshape_numerics::natural_order;
 use isoshape_pipeline::{Model, storage};
 use rusqlite::Connection;
 
@@ -105,7 +105,7 @@ impl Survey {
                 Ok(())
             };
             let copied = Library::open(path).and_then(|part| part.read(copy));
-            copied.map_err(|error| match *error.cause {
+            copied.map_err(|error| match error.cause() {
                 Cause::Full => Cause::Full,
                 _ => Cause::Database(format!("while copying {error}")),
             })?;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use isoshape_mesh_io::{MeshFile, natural_order};
+use isoshape_mesh_io::MeshFile;
+use isoshape_numerics::natural_order;
 use isoshape_pipeline::{self as pipeline, Collection, Model, Skipped, Vectors, storage};
 use rayon::prelude::*;
 

@@ -334,7 +334,7 @@ mod tests {
         limit(&library, 1).unwrap();
         let failure = |i| Some((i, insert(&mut library, i).err()?));
         let (count, error) = (0..50).find_map(failure).unwrap();
-        assert!(count > 0 && matches!(*error.cause, Cause::Full));
+        assert!(count > 0 && matches!(error.cause(), Cause::Full));
         library.check().unwrap();
         assert_eq!(
             library.search("0", 50).unwrap().len() + 1,

@@ -7,7 +7,7 @@ use isoshape::eval::{Measures, ranking, score};
 use isoshape::mesh_io::{self, TriMesh};
 use isoshape::mesh_ops::{Creature, Species};
 use isoshape::numerics::{DistanceMatrix, Labels};
-use isoshape::{Collection, Described, Recipe};
+use isoshape::{Collection, DescribedCollection, Recipe};
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -118,7 +118,7 @@ fn generate(folder: &Path, console: &Console) -> Result<Vec<(String, Species, Tr
 
 fn query<'a>(
     at: usize,
-    described: &'a Described,
+    described: &'a DescribedCollection,
     distances: &DistanceMatrix,
     labels: &'a Labels,
     meshes: &[&'a TriMesh],

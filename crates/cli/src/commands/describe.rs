@@ -5,7 +5,7 @@ use clap::builder::PossibleValuesParser;
 use isoshape::descriptors::{Normalization, Signature};
 use isoshape::eval::write_csv;
 use isoshape::mesh_io::{self, TriMesh, VertexData};
-use isoshape::{Source, signature};
+use isoshape::{ViewSource, signature};
 use serde_json::{Value, json};
 
 use crate::arguments::normalization;
@@ -18,7 +18,7 @@ pub struct Args {
     /// A mesh file
     mesh: PathBuf,
     /// The descriptor
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Source::NAMES))]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(ViewSource::NAMES))]
     descriptor: String,
     /// A .npy or .csv file, or a .ply file for a descriptor with values at each vertex
     #[arg(long, value_name = "FILE")]
@@ -81,7 +81,7 @@ impl Args {
         console.result(&record, text)
     }
 
-    fn source(&self) -> Result<Source> {
+    fn source(&self) -> Result<ViewSource> {
         let mut settings: serde_json::Map<_, _> = self.set.iter().cloned().collect();
         settings.insert("kind".into(), json!(self.descriptor));
         if let Some(normalization) = self.normalization {

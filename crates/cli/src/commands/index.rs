@@ -49,7 +49,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let (folder, basis) = (self.folder(console)?, self.basis()?);
         let mut library = match Library::open(&self.library) {
-            Err(error) if matches!(*error.cause, Cause::Missing) => {
+            Err(error) if matches!(error.cause(), Cause::Missing) => {
                 if folder.is_empty() {
                     console.skip(folder.skipped());
                     bail!(self.no_meshes());
@@ -109,11 +109,13 @@ impl Args {
     fn folder(&self, console: &Console) -> Result<Folder> {
         let mut folder = Folder::scan(&self.dir)?;
         if let Some(source) = self.labels.as_ref().filter(|_| !folder.is_empty()) {
-            (folder.label(source)?.iter()).for_each(|warning| console.warn(warning));
+            (folder.read_labels(source)?.iter()).for_each(|warning| console.warn(warning));
         }
-        self.prefix.iter().for_each(|prefix| folder.prefix(prefix));
+        if let Some(prefix) = &self.prefix {
+            folder = folder.with_prefix(prefix);
+        }
         if self.prune {
-            folder.prune();
+            folder = folder.with_pruning();
         }
         Ok(folder)
     }

@@ -45,7 +45,7 @@ impl Args {
             return console.result(&info, summary(&info));
         }
         let mut entries = library.entries()?;
-        entries.sort_by(|a, b| isoshape::mesh_io::natural_order(&a.id, &b.id));
+        entries.sort_by(|a, b| isoshape::numerics::natural_order(&a.id, &b.id));
         entries.iter().try_for_each(|entry| {
             let (id, label, size) = (&entry.id, entry.label.as_deref(), entry.size);
             let class = label.map(|label| format!("  ({})", plain(label)));

@@ -70,7 +70,7 @@ impl Args {
         let (batch, mut unknown) = (self.id.len() + self.meshes.len() > 1, 0);
         for id in &self.id {
             match library.search(id.as_str(), self.search()) {
-                Err(it) if batch && matches!(*it.cause, Cause::Pipeline(Error::UnknownId(_))) => {
+                Err(it) if batch && matches!(it.cause(), Cause::Pipeline(Error::UnknownId(_))) => {
                     console.skip([it]);
                     unknown += 1;
                 }
@@ -93,7 +93,7 @@ impl Args {
             for (file, description) in described {
                 let hits = match library.search(&description, self.search()) {
                     // A writer has fitted the model again in the meantime.
-                    Err(it) if matches!(*it.cause, Cause::Pipeline(Error::Incompatible(_))) => {
+                    Err(it) if matches!(it.cause(), Cause::Pipeline(Error::Incompatible(_))) => {
                         library.search(&read(&file)?, self.search())
                     }
                     hits => hits,

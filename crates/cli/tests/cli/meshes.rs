@@ -1,6 +1,6 @@
 //! The commands that take single meshes.
 
-use isoshape::Source;
+use isoshape::ViewSource;
 use isoshape::mesh_io::{self, TriMesh};
 use isoshape::mesh_ops::{perturb, shapes};
 use isoshape::ndarray::{Array1, Array2, Axis};
@@ -130,7 +130,7 @@ fn stems_that_collide_keep_their_folders() {
 fn every_descriptor_is_written_alike_as_npy_and_csv() {
     let sandbox = Sandbox::new();
     sandbox.mesh("t.off", &shapes::torus(1.0, 0.3, 20, 10));
-    for name in Source::NAMES {
+    for name in ViewSource::NAMES {
         let line = format!("describe t.off --descriptor {name} --out");
         let record = &sandbox.json(&format!("{line} d.npy"))[0];
         sandbox.run(0, &format!("{line} d.csv"));

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use isoshape_mesh_io::{find_meshes, natural_order};
+use isoshape_mesh_io::find_meshes;
 
 fn folder(files: &[&str]) -> tempfile::TempDir {
     let dir = tempfile::tempdir().unwrap();
@@ -23,36 +23,12 @@ fn ids(dir: &Path) -> Vec<String> {
 }
 
 fn skipped(dir: &Path) -> Vec<String> {
-    let name = |path: &Path| path.file_name().unwrap().to_string_lossy().into_owned();
     find_meshes(dir)
         .unwrap()
         .skipped
         .iter()
-        .map(|(path, _)| name(path))
+        .map(|(file, _)| file.id.clone())
         .collect()
-}
-
-#[test]
-fn natural_order_is_total() {
-    let sorted = [
-        "2",
-        "10",
-        "99999999999999999999999",
-        "ant/9",
-        "ant-lion/1",
-        "ant2/1",
-        "b",
-        "T02",
-        "T2",
-        "t2",
-        "T2.off",
-        "T10",
-    ];
-    for (i, a) in sorted.iter().enumerate() {
-        for (j, b) in sorted.iter().enumerate() {
-            assert_eq!(natural_order(a, b), i.cmp(&j), "{a} {b}");
-        }
-    }
 }
 
 #[test]
@@ -70,7 +46,7 @@ fn meshes_are_listed_other_3d_files_named_and_the_rest_passed_over() {
         "part.STEP",
         "scan.ply.gz",
     ]);
-    assert_eq!(ids(dir.path()), ["a.ply/b/c.glb", "T2.OBJ", "T10.off"]);
+    assert_eq!(ids(dir.path()), ["T10.off", "T2.OBJ", "a.ply/b/c.glb"]);
     assert_eq!(skipped(dir.path()), ["part.STEP", "scan.ply.gz"]);
     assert_eq!(ids(&dir.path().join(".git")), ["x.off"]);
     let gone = dir.path().join("gone");

@@ -1,9 +1,8 @@
 use std::borrow::Cow;
 
-use isoshape_mesh_io::natural_order;
-use isoshape_numerics::{Neighbor, NeighborGraph, groups_within};
+use isoshape_numerics::{Neighbor, NeighborGraph, groups_within, natural_order};
 
-use crate::{Description, Entry, Error, Hit, Hits, Model, Query, Search, Source};
+use crate::{Description, Entry, Error, Hit, Hits, Model, Query, Search, ViewSource};
 
 /// Re-ranking chooses the hits from at least this many nearest shapes.
 const CANDIDATES: usize = 256;
@@ -115,7 +114,7 @@ fn rank<G: Gallery>(
     // A copy is at distance 0 even if another machine rounded its vector otherwise. But with plain
     // vectors as a view, the same mesh need not be the same shape.
     let mut views = model.recipe().views.iter();
-    let copies = match views.any(|view| matches!(view.descriptor, Source::Vectors { .. })) {
+    let copies = match views.any(|view| matches!(view.descriptor, ViewSource::Vectors { .. })) {
         true => Vec::new(),
         false => gallery.copies(&query.hash)?,
     };

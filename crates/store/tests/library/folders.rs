@@ -51,7 +51,7 @@ fn only_new_and_changed_files_are_described() {
     assert_eq!(library.search(&ring(3), 1).unwrap()[0].id, "T3.off");
 
     let mut folder = place.folder("a");
-    folder.prune();
+    let folder = folder.with_pruning();
     assert_eq!(library.update(&folder).unwrap().removed, 1);
     assert_eq!(library.info().unwrap().shapes, 7);
     assert!(library.get("mine").unwrap().is_some());
@@ -64,7 +64,7 @@ fn labels_stay_unless_new_ones_are_given() {
     place.write_rings("a/thick", 50..53);
     let (mut library, mut folder) = (place.library("db"), place.folder("a"));
     library.update(&folder).unwrap();
-    folder.label(&LabelSource::Folders).unwrap();
+    folder.read_labels(&LabelSource::Folders).unwrap();
     let changes = library.update(&folder).unwrap();
     assert_eq!(
         (changes.relabelled, changes.unchanged, changes.refitted),
@@ -87,13 +87,13 @@ fn a_second_folder_clobbers_nothing_and_a_moved_one_is_followed() {
     let mut library = place.library("db");
     place.update(&mut library, "a");
     let mut second = place.folder("b");
-    second.prune();
+    second = second.with_pruning();
     let changes = library.update(&second).unwrap();
     assert_eq!(
         (changes.skipped.len(), changes.replaced, changes.gone.len()),
         (1, 0, 0)
     );
-    second.prefix("b/");
+    second = second.with_prefix("b/");
     assert_eq!(library.update(&second).unwrap().added, 1);
     assert_eq!(place.update(&mut library, "b").unchanged, 1);
     assert_eq!(library.search(&ring(0), 1).unwrap()[0].id, "T0.off");
@@ -111,7 +111,7 @@ fn a_second_folder_clobbers_nothing_and_a_moved_one_is_followed() {
     assert_eq!(place.update(&mut library, "c").unchanged, 1);
     fs::remove_file(place.path("c/T0.off")).unwrap();
     let mut emptied = place.folder("c");
-    emptied.prune();
+    let emptied = emptied.with_pruning();
     assert!(library.update(&emptied).is_err());
     assert_eq!(library.info().unwrap().shapes, 5);
 }

@@ -44,7 +44,7 @@ fn answers(library: &Library) -> Vec<Hits> {
 
 #[track_caller]
 fn cause<T: std::fmt::Debug>(outcome: Result<T, Error>) -> Cause {
-    *outcome.unwrap_err().cause
+    outcome.unwrap_err().into_cause()
 }
 
 struct Place(TempDir);
