@@ -7,6 +7,9 @@ use crate::error::{Cause, Error, Result, malformed};
 use crate::polygon::Splitter;
 use crate::{MeshError, TriMesh, limits, vec3};
 
+/// The rows to add at a time, so that they are checked while still in the nearest cache.
+pub(crate) const BATCH: usize = 256;
+
 #[derive(Default)]
 pub(crate) struct Builder {
     vertices: Vec<[f64; 3]>,
@@ -35,7 +38,7 @@ impl Builder {
 
     #[inline]
     pub fn vertex(&mut self, position: [f64; 3]) -> Result<()> {
-        if !is_allowed(position) {
+        if !are_allowed(&[position]) {
             return Err(bad_position(self.vertices.len(), position));
         }
         if self.vertices.len() == self.vertices.capacity() {
@@ -56,8 +59,9 @@ impl Builder {
 
     /// Adds many vertices, for which room is reserved.
     pub fn vertices(&mut self, positions: Vec<[f64; 3]>) -> Result<()> {
-        if let Some(at) = positions.iter().position(|&position| !is_allowed(position)) {
-            return Err(bad_position(self.vertices.len() + at, positions[at]));
+        let at = count_good(&positions, are_allowed);
+        if let Some(&position) = positions.get(at) {
+            return Err(bad_position(self.vertices.len() + at, position));
         }
         append(&mut self.vertices, positions);
         Ok(())
@@ -69,18 +73,23 @@ impl Builder {
     }
 
     /// Adds vertices up to the first that [`Self::vertex`] would refuse, and counts them.
-    pub fn vertices_while_allowed(&mut self, positions: impl Iterator<Item = [f64; 3]>) -> usize {
-        let before = self.vertices.len();
-        self.vertices
-            .extend(positions.take_while(|&position| is_allowed(position)));
-        self.vertices.len() - before
+    pub fn vertices_while_allowed(
+        &mut self,
+        batches: impl Iterator<Item: Iterator<Item = [f64; 3]>>,
+    ) -> usize {
+        extend_while(&mut self.vertices, batches, are_allowed)
     }
 
-    /// Adds triangles, for which room is reserved, and counts them.
-    pub fn each_triangle(&mut self, triangles: impl Iterator<Item = [u32; 3]>) -> usize {
-        let before = self.faces.len();
-        self.faces.extend(triangles);
-        self.faces.len() - before
+    /// Adds triangles up to the first with a corner that [`index`] would refuse, and counts them.
+    /// Room for them is reserved.
+    pub fn triangles_while_below(
+        &mut self,
+        vertices: usize,
+        batches: impl Iterator<Item: Iterator<Item = [u32; 3]>>,
+    ) -> usize {
+        extend_while(&mut self.faces, batches, |faces| {
+            are_below(faces.as_flattened(), vertices)
+        })
     }
 
     /// Adds a polygon of n corners as n - 2 triangles. Points and lines add nothing.
@@ -133,13 +142,58 @@ fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
     }
 }
 
+/// Adds items up to the first that is not good, and counts them. Adding a whole batch and taking
+/// some back leaves the copying loop with no test in it.
+fn extend_while<T>(
+    list: &mut Vec<T>,
+    batches: impl Iterator<Item: Iterator<Item = T>>,
+    are_good: impl Fn(&[T]) -> bool,
+) -> usize {
+    let before = list.len();
+    for batch in batches {
+        let start = list.len();
+        list.extend(batch);
+        let end = start + count_good(&list[start..], &are_good);
+        if end < list.len() {
+            list.truncate(end);
+            break;
+        }
+    }
+    list.len() - before
+}
+
+/// How many items come before the first that is not good.
+fn count_good<T>(items: &[T], are_good: impl Fn(&[T]) -> bool) -> usize {
+    match are_good(items) {
+        true => items.len(),
+        false => items.chunks(1).take_while(|item| are_good(item)).count(),
+    }
+}
+
+/// Whether every coordinate is within the limit. Sizes order as their bits do, with NaN last, and
+/// gathering the signs of differences vectorises better than comparing.
 #[inline]
-fn is_allowed(position: [f64; 3]) -> bool {
-    position.iter().all(|x| x.abs() <= limits::COORDINATE)
+fn are_allowed(positions: &[[f64; 3]]) -> bool {
+    let room = |x: &f64| limits::COORDINATE.to_bits() as i64 - x.abs().to_bits() as i64;
+    positions
+        .as_flattened()
+        .iter()
+        .fold(0, |signs, x| signs | room(x))
+        >= 0
+}
+
+/// Whether [`index`] accepts every corner; by signs, like [`are_allowed`].
+#[inline]
+pub(crate) fn are_below(corners: &[u32], vertices: usize) -> bool {
+    let room = |corner: i32| corner | (vertices as i32 - 1).wrapping_sub(corner);
+    corners
+        .iter()
+        .fold(0, |signs, &corner| signs | room(corner as i32))
+        >= 0
 }
 
 #[cold]
-fn bad_position(vertex: usize, position: [f64; 3]) -> Error {
+pub(crate) fn bad_position(vertex: usize, position: [f64; 3]) -> Error {
     let limit = limits::COORDINATE;
     match position.into_iter().find(|x| !x.is_finite()) {
         Some(value) => MeshError::NotFinite { vertex, value }.into(),

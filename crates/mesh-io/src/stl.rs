@@ -1,6 +1,6 @@
 //! STL, which repeats the vertices of each facet. They are kept as written.
 
-use crate::builder::{Builder, check_room};
+use crate::builder::{BATCH, Builder, bad_position, check_room};
 use crate::error::{Place, Result, malformed};
 use crate::sniff::stl_size;
 use crate::text::{self, Text};
@@ -46,14 +46,19 @@ fn read_binary(bytes: &[u8], declared: usize) -> Result<Builder> {
     }
     let mut mesh = Builder::default();
     mesh.reserve(3 * count, count)?;
-    for (i, facet) in facets[..count].iter().enumerate() {
-        for corner in 1..4 {
-            let place = Place::Byte(HEADER + FACET * i + 12 * corner);
-            mesh.vertex(vector(facet, corner))
-                .map_err(|error| error.at(place))?;
-        }
-        mesh.triangle([0, 1, 2].map(|corner| 3 * i as u32 + corner))?;
+    let corners = |facet| [vector(facet, 1), vector(facet, 2), vector(facet, 3)];
+    let batches = facets[..count].chunks(BATCH);
+    let added = mesh.vertices_while_allowed(batches.map(|facets| facets.iter().flat_map(corners)));
+    if added < 3 * count {
+        let (i, corner) = (added / 3, added % 3 + 1);
+        let place = Place::Byte(HEADER + FACET * i + 12 * corner);
+        return Err(bad_position(added, vector(&facets[i], corner)).at(place));
     }
+    mesh.triangles(
+        (0..count as u32)
+            .map(|i| [3 * i, 3 * i + 1, 3 * i + 2])
+            .collect(),
+    );
     Ok(mesh)
 }
 

@@ -1,16 +1,18 @@
 //! Buffers, and the accessors that read numbers from them.
 
+use std::array::from_fn;
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::path::{Component, Path};
+use std::slice::Chunks;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
-use super::document::{Accessor, Document, item};
+use super::document::{Document, item};
 use crate::binary::{Binary, Endian, Scalar};
-use crate::builder::{check_room, index};
+use crate::builder::{are_below, check_room, index};
 use crate::error::{Result, malformed, unsupported};
 use crate::text::quoted;
 use crate::{limits, read::file_size, sniff};
@@ -90,14 +92,8 @@ impl<'a> Data<'a> {
         load().map_err(|error| malformed(format!("its buffer {shown}: {error}")))
     }
 
-    /// A cursor at each of `count` items of `size` bytes.
-    fn items(
-        &self,
-        view: usize,
-        offset: usize,
-        count: usize,
-        size: usize,
-    ) -> Result<impl Iterator<Item = Binary<'_>>> {
+    /// Finds `count` items of `size` bytes.
+    fn items(&self, view: usize, offset: usize, count: usize, size: usize) -> Result<Items<'_>> {
         let layout = item(&self.document.buffer_views, view, "buffer view")?;
         let buffer = self.buffer(layout.buffer)?;
         let end = layout.byte_offset.saturating_add(layout.byte_length);
@@ -126,10 +122,8 @@ impl<'a> Data<'a> {
                 "it declares {count} items in buffer view {view}, which holds {room}"
             )));
         }
-        Ok(bytes
-            .chunks(stride)
-            .take(count)
-            .map(|chunk| Binary::new(chunk, 0, Endian::Little)))
+        let bytes = bytes[..bytes.len().min(count.saturating_mul(stride))].into();
+        Ok(Items { bytes, stride })
     }
 
     pub fn count(&self, accessor: usize) -> Result<usize> {
@@ -147,15 +141,26 @@ impl<'a> Data<'a> {
             Scalar::U16 => 65535.0,
             _ => 1.0,
         };
+        let items = self.read(accessor, N)?;
+        // The usual types get loops of their own.
         if scalar == Scalar::F32 {
-            // The usual types get loops of their own.
-            return self.read(accessor, layout, N, [0.0; N], |data| {
-                let words = data.take(N, 4)?.as_chunks().0;
-                Ok(std::array::from_fn(|i| f32::from_le_bytes(words[i]).into()))
-            });
+            let vector = |words: &[[u8; 4]]| from_fn(|i| f32::from_le_bytes(words[..N][i]).into());
+            return match items.stride == 4 * N {
+                true => collect(
+                    items
+                        .bytes
+                        .as_chunks()
+                        .0
+                        .as_chunks::<N>()
+                        .0
+                        .iter()
+                        .map(|words| vector(words)),
+                ),
+                false => collect(items.iter().map(|item| vector(item.as_chunks().0))),
+            };
         }
         let normalized = layout.normalized && full > 1.0;
-        self.read(accessor, layout, N, [0.0; N], |data| {
+        items.decode(|data| {
             let mut vector = [0.0; N];
             for x in &mut vector {
                 *x = data.number(scalar)?;
@@ -170,28 +175,36 @@ impl<'a> Data<'a> {
     /// The items of an accessor of indices below `vertices`.
     pub fn indices(&self, accessor: usize, vertices: usize) -> Result<Vec<u32>> {
         let layout = item(&self.document.accessors, accessor, "accessor")?;
-        let zero = index(0, vertices)?;
-        match scalar(layout.component_type)? {
-            Scalar::U32 => self.read(accessor, layout, 1, zero, |data| {
-                index(data.integer(Scalar::U32)?, vertices)
-            }),
-            Scalar::U16 => self.read(accessor, layout, 1, zero, |data| {
-                index(data.integer(Scalar::U16)?, vertices)
-            }),
-            other => self.read(accessor, layout, 1, zero, |data| {
-                index(data.integer(other)?, vertices)
-            }),
+        index(0, vertices)?;
+        let scalar = scalar(layout.component_type)?;
+        let items = self.read(accessor, 1)?;
+        let bytes = &items.bytes;
+        let usual = match (scalar, items.stride) {
+            (Scalar::U32, 4) => Some(collect(
+                bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&word| u32::from_le_bytes(word)),
+            )?),
+            (Scalar::U16, 2) => Some(collect(
+                bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&word| u16::from_le_bytes(word).into()),
+            )?),
+            _ => None,
+        };
+        match usual {
+            Some(corners) if are_below(&corners, vertices) => Ok(corners),
+            _ => items.decode(|data| index(data.integer(scalar)?, vertices)),
         }
     }
 
-    fn read<T: Copy>(
-        &self,
-        accessor: usize,
-        layout: &Accessor,
-        width: usize,
-        zero: T,
-        next: impl Fn(&mut Binary) -> Result<T>,
-    ) -> Result<Vec<T>> {
+    /// The items of an accessor of `width` numbers each, with any sparse ones put in.
+    fn read(&self, accessor: usize, width: usize) -> Result<Items<'_>> {
+        let layout = item(&self.document.accessors, accessor, "accessor")?;
         let expected = match width {
             1 => "SCALAR",
             3 => "VEC3",
@@ -205,16 +218,8 @@ impl<'a> Data<'a> {
             )));
         }
         let size = width * scalar(layout.component_type)?.size();
-        let mut values = Vec::new();
-        if let Some(view) = layout.buffer_view {
-            let items = self.items(view, layout.byte_offset, layout.count, size)?;
-            values
-                .try_reserve_exact(layout.count)
-                .map_err(std::io::Error::from)?;
-            values.resize(layout.count, zero);
-            for (value, mut data) in values.iter_mut().zip(items) {
-                *value = next(&mut data)?;
-            }
+        let mut items = if let Some(view) = layout.buffer_view {
+            self.items(view, layout.byte_offset, layout.count, size)?
         } else {
             // Zeros take no room, but a real mesh has some data for each of its vertices.
             if let Some(sparse) = &layout.sparse {
@@ -222,20 +227,65 @@ impl<'a> Data<'a> {
                     .map(drop)?;
             }
             check_room(layout.count, "items", 1, self.bytes.get())?;
-            values.resize(layout.count, zero);
-        }
+            let bytes = vec![0; layout.count * size].into();
+            Items {
+                bytes,
+                stride: size,
+            }
+        };
         if let Some(sparse) = &layout.sparse {
             let (at, new) = (&sparse.indices, &sparse.values);
             let scalar = scalar(at.component_type)?;
             let at = self.items(at.buffer_view, at.byte_offset, sparse.count, scalar.size())?;
             let new = self.items(new.buffer_view, new.byte_offset, sparse.count, size)?;
-            for (mut at, mut new) in at.zip(new) {
-                let at = index(at.integer(scalar)?, layout.count)?;
-                values[at as usize] = next(&mut new)?;
+            let bytes = items.bytes.to_mut();
+            for (at, new) in at.iter().zip(new.iter()) {
+                let at = index(cursor(at).integer(scalar)?, layout.count)?;
+                bytes[at as usize * items.stride..][..size].copy_from_slice(&new[..size]);
             }
+        }
+        Ok(items)
+    }
+}
+
+/// Items that start every `stride` bytes, not yet decoded.
+struct Items<'a> {
+    bytes: Cow<'a, [u8]>,
+    stride: usize,
+}
+
+impl Items<'_> {
+    fn iter(&self) -> Chunks<'_, u8> {
+        self.bytes.chunks(self.stride)
+    }
+
+    fn decode<T>(&self, next: impl Fn(&mut Binary) -> Result<T>) -> Result<Vec<T>> {
+        let mut values = with_room(self.iter().len())?;
+        for item in self.iter() {
+            values.push(next(&mut cursor(item))?);
         }
         Ok(values)
     }
+}
+
+#[inline]
+fn cursor(bytes: &[u8]) -> Binary<'_> {
+    Binary::new(bytes, 0, Endian::Little)
+}
+
+/// A lack of memory is an error, not the end of the process.
+fn with_room<T>(count: usize) -> Result<Vec<T>> {
+    let mut values = Vec::new();
+    values
+        .try_reserve_exact(count)
+        .map_err(std::io::Error::from)?;
+    Ok(values)
+}
+
+fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut values = with_room(items.len())?;
+    values.extend(items);
+    Ok(values)
 }
 
 fn scalar(component_type: u32) -> Result<Scalar> {

@@ -135,19 +135,23 @@ impl<'a> Plan<'a> {
             for (placement, mut placed) in
                 placements.iter().zip(repeat_n(positions, placements.len()))
             {
-                placed
-                    .iter_mut()
-                    .for_each(|position| *position = placement.apply(*position));
+                if *placement != Transform::IDENTITY {
+                    placed
+                        .iter_mut()
+                        .for_each(|position| *position = placement.apply(*position));
+                }
                 mesh.vertices(placed)?;
             }
             for primitive in group {
                 let copies = repeat_n(triangles(primitive, count, data)?, placements.len());
                 for (copy, (placement, mut placed)) in placements.iter().zip(copies).enumerate() {
                     let base = (first + copy * count) as u32;
-                    placed
-                        .as_flattened_mut()
-                        .iter_mut()
-                        .for_each(|corner| *corner += base);
+                    if base > 0 {
+                        placed
+                            .as_flattened_mut()
+                            .iter_mut()
+                            .for_each(|corner| *corner += base);
+                    }
                     if placement.mirrors() != joints.first().is_some_and(Transform::mirrors) {
                         placed.iter_mut().for_each(|corners| corners.swap(1, 2));
                     }

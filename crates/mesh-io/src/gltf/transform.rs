@@ -1,7 +1,7 @@
 use crate::vec3::{add, cross, dot, scale};
 
 /// An affine map, as the images of the three axes and of the origin.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Transform([[f64; 3]; 4]);
 
 impl Transform {

@@ -2,7 +2,7 @@
 
 use super::header::{Element, Kind, Role};
 use crate::binary::Scalar;
-use crate::builder::Builder;
+use crate::builder::{BATCH, Builder};
 
 /// Adds rows from the start of `bytes` up to the first that is unusual or faulty, which is left
 /// to the general reader. Returns how many it added, and their size.
@@ -29,24 +29,35 @@ pub(super) fn rows(
         }
         size += length;
     }
-    let rows = bytes.chunks_exact(size).take(element.count);
+    let bytes = &bytes[..bytes.len().min(element.count.saturating_mul(size))];
+    let batches = bytes
+        .chunks(BATCH * size)
+        .map(|batch| batch.chunks_exact(size));
     let [x, y, z] = starts;
     let added = match (element.kind, used) {
-        (Kind::Vertex, Some(Scalar::F32)) => mesh.vertices_while_allowed(rows.map(|row| {
-            let number = |at| f32::from_le_bytes(field(row, at)).into();
-            [number(x), number(y), number(z)]
-        })),
-        (Kind::Vertex, Some(Scalar::F64)) => mesh.vertices_while_allowed(rows.map(|row| {
-            let number = |at| f64::from_le_bytes(field(row, at));
-            [number(x), number(y), number(z)]
-        })),
+        (Kind::Vertex, Some(Scalar::F32)) => {
+            let position = move |row| {
+                let number = |at| f32::from_le_bytes(field(row, at)).into();
+                [number(x), number(y), number(z)]
+            };
+            mesh.vertices_while_allowed(batches.map(|rows| rows.map(position)))
+        }
+        (Kind::Vertex, Some(Scalar::F64)) => {
+            let position = move |row| {
+                let number = |at| f64::from_le_bytes(field(row, at));
+                [number(x), number(y), number(z)]
+            };
+            mesh.vertices_while_allowed(batches.map(|rows| rows.map(position)))
+        }
         (Kind::Face, Some(Scalar::I32 | Scalar::U32)) => {
-            mesh.each_triangle(rows.map_while(|row| {
+            let triangle = move |row| {
                 let list: [u8; 13] = field(row, starts[0]);
                 let corner = |at| u32::from_le_bytes(field(&list, at));
-                let [a, b, c] = [corner(1), corner(5), corner(9)];
-                (list[0] == 3 && (a.max(b).max(c) as usize) < vertices).then_some([a, b, c])
-            }))
+                // Any other polygon ends the run, as a corner out of range does.
+                let last = if list[0] == 3 { corner(9) } else { u32::MAX };
+                [corner(1), corner(5), last]
+            };
+            mesh.triangles_while_below(vertices, batches.map(|rows| rows.map(triangle)))
         }
         _ => 0,
     };
