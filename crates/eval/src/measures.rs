@@ -51,14 +51,20 @@ impl Measures {
     pub(crate) fn from_ranks(ranks: &[usize], gains: &[f64]) -> Self {
         let (r, page) = (ranks.len(), PAGE.min(gains.len()));
         let hits = |k| ranks.partition_point(|&rank| rank <= k) as f64;
-        let gain: f64 = ranks.iter().map(|rank| gains[rank - 1]).sum();
+        // In one loop, the three chains of additions overlap.
+        let (mut gain, mut ideal, mut precisions) = (0.0, 0.0, 0.0);
+        for (hit, (rank, best)) in (1..).zip(ranks.iter().zip(gains)) {
+            gain += gains[rank - 1];
+            ideal += best;
+            precisions += precision(ranks, hit);
+        }
         Self {
             nn: hits(1),
             ft: hits(r) / r as f64,
             st: hits(2 * r) / r as f64,
             e: 2.0 * hits(page) / (page + r) as f64,
-            dcg: gain / gains[..r].iter().sum::<f64>(),
-            map: (1..=r).map(|j| precision(ranks, j)).sum::<f64>() / r as f64,
+            dcg: gain / ideal,
+            map: precisions / r as f64,
         }
     }
 

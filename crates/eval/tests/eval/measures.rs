@@ -89,6 +89,41 @@ proptest! {
 }
 
 #[test]
+fn large_classes_rank_as_a_full_sort_does_however_the_distances_are_spread() {
+    let spreads: [fn(f64) -> f64; 7] = [
+        |x| x,
+        |x| (x * 9.0).round(),
+        |x| (x * 600.0).exp(),
+        |x| x * f64::MAX,
+        |x| x * 1e-321,
+        |x| x * 0.0,
+        |x| if x > 0.99 { 1e30 } else { (x * 200.0).round() },
+    ];
+    let classes: Vec<usize> = (0..700).map(|i| i * i % 7 % 3).collect();
+    for spread in spreads {
+        let row = Array2::from_shape_fn((1, 700), |(_, i)| spread((i as f64).sin()));
+        let truth = |wins_tie: fn(usize) -> i32| {
+            let mut order: Vec<usize> = (0..700).collect();
+            let key = |i: usize| (row[[0, i]], -wins_tie(classes[i]));
+            order.sort_by(|&a, &b| key(a).partial_cmp(&key(b)).unwrap());
+            let hits = (1..).zip(order).filter(|&(_, item)| classes[item] == 1);
+            let precisions: Vec<f64> = (1..)
+                .zip(hits)
+                .map(|(j, (rank, _))| f64::from(j) / f64::from(rank))
+                .collect();
+            precisions.iter().sum::<f64>() / precisions.len() as f64
+        };
+        let scores = score_queries(row.view(), &Labels::new([1]), &Labels::new(&classes)).unwrap();
+        let (worst, best) = scores
+            .ties
+            .map_or((scores.micro, scores.micro), |ties| (ties.worst, ties.best));
+        assert_eq!(scores.micro.map, truth(|_| 0));
+        assert_eq!(worst.map, truth(|class| i32::from(class != 1)));
+        assert_eq!(best.map, truth(|class| i32::from(class == 1)));
+    }
+}
+
+#[test]
 #[ignore = "needs ISOSHAPE_DATA"]
 fn kuangs_matrices_get_their_reference_scores() {
     for (set, matrix, truth) in [
