@@ -1,15 +1,12 @@
 //! Principal component analysis.
 
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::{Accum, Par};
-use faer_ext::IntoFaer;
-use isoshape_numerics::linalg::{matmul_into, symmetric_eigen};
-use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, Slice, s};
+use isoshape_numerics::linalg::{matmul_into, scatter, symmetric_eigen};
+use ndarray::{Array1, Array2, ArrayView2, Axis, Slice, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::checked_mean;
-use crate::error::check_setting;
+use crate::error::{LARGEST, check_setting, check_values};
 use crate::{Error, LinearMap, krylov};
 
 /// A direction with less than this share of the first one's variance is rounding noise.
@@ -52,20 +49,19 @@ impl Pca {
     pub fn fit(&self, items: ArrayView2<f64>) -> Result<LinearMap, Error> {
         check_setting("dimensions", self.dimensions as f64, 1.0.., "at least 1")?;
         let (n, d) = items.dim();
-        let mean = checked_mean(items)?;
-        // Z is the centred items or their transpose, whichever makes ZᵀZ smaller.
-        let wide = d > n;
-        let means = mean.broadcast((n, d)).expect("one mean for each column");
-        let z = if wide {
-            Centred(items.t(), means.t())
-        } else {
-            Centred(items.view(), means.view())
-        };
         let wanted = self.dimensions.min(n.min(d));
-        let (values, vectors) = if krylov::pays(n.min(d), wanted) {
-            krylov::leading_eigenpairs(z.0, z.1, wanted)?
+        let (wide, iterate) = (d > n, krylov::pays(n.min(d), wanted));
+        let (mean, (values, vectors)) = if wide || iterate {
+            let mean = checked_mean(items)?;
+            let z = Centred::tall(items.view(), &mean);
+            let pairs = match iterate {
+                true => krylov::leading_eigenpairs(z.0, z.1, wanted)?,
+                false => symmetric_eigen(scatter(z.0, z.1).0.view())?,
+            };
+            (mean, pairs)
         } else {
-            symmetric_eigen(z.lower_gram().view())?
+            let (mean, scatter) = checked_mean_and_scatter(items)?;
+            (mean, symmetric_eigen(scatter.view())?)
         };
         let floor = (values[values.len() - 1] * RANK_TOLERANCE).max(1e-270);
         let rank = values
@@ -84,7 +80,7 @@ impl Pca {
             .as_standard_layout()
             .into_owned();
         let mut components = if wide {
-            z.combine_columns(vectors.view())
+            Centred::tall(items.view(), &mean).combine_columns(vectors.view())
         } else {
             vectors
         };
@@ -107,47 +103,48 @@ impl Pca {
     }
 }
 
+/// The mean m of `items` (n x d, n ≥ d) and Σ (x - m)(x - m)ᵀ, from one reading of them.
+fn checked_mean_and_scatter(items: ArrayView2<f64>) -> Result<(Array1<f64>, Array2<f64>), Error> {
+    // The mean c of every k-th row is within √k standard deviations of m, and nearly always far
+    // closer, so moving the sums from c to m cancels nothing that matters.
+    let k = (items.nrows() / 1000).clamp(1, 64);
+    let centre = checked_mean(items.slice(s![..;k, ..]))
+        // The sample's row numbers are not the caller's.
+        .or_else(|_| checked_mean(items))?;
+    let z = Centred::tall(items.view(), &centre);
+    let (mut scatter, sum) = scatter(z.0, z.1);
+    // |x| ≤ |c| + √Σ (x - c)²
+    if !(..LARGEST).contains(&(centre.abs().sum() + scatter.diag().sum().sqrt())) {
+        check_values(items)?;
+    }
+    // Σ (x - m)(x - m)ᵀ = Σ (x - c)(x - c)ᵀ - n (m - c)(m - c)ᵀ
+    let shift = &sum / items.nrows() as f64;
+    for (mut row, &sum) in scatter.rows_mut().into_iter().zip(&sum) {
+        row.scaled_add(-sum, &shift);
+    }
+    Ok((centre + shift, scatter))
+}
+
 /// The difference Z (l x s) of two arrays, formed a block of rows at a time.
 struct Centred<'a>(ArrayView2<'a, f64>, ArrayView2<'a, f64>);
 
-impl Centred<'_> {
+impl<'a> Centred<'a> {
     const ROWS: usize = 512;
+
+    /// The centred items or their transpose, whichever makes ZᵀZ smaller.
+    fn tall(items: ArrayView2<'a, f64>, mean: &'a Array1<f64>) -> Self {
+        let means = mean
+            .broadcast(items.dim())
+            .expect("one mean for each column");
+        match items.ncols() > items.nrows() {
+            true => Self(items.reversed_axes(), means.reversed_axes()),
+            false => Self(items, means),
+        }
+    }
 
     fn block(&self, index: usize) -> Array2<f64> {
         let rows = Slice::from(index * Self::ROWS..self.0.nrows().min((index + 1) * Self::ROWS));
         &self.0.slice_axis(Axis(0), rows) - &self.1.slice_axis(Axis(0), rows)
-    }
-
-    /// ZᵀZ (s x s), of which only the lower triangle is complete.
-    fn lower_gram(&self) -> Array2<f64> {
-        use BlockStructure::{Rectangular, TriangularLower};
-        let (long, short) = self.0.dim();
-        let blocks: Vec<usize> = (0..long.div_ceil(Self::ROWS)).collect();
-        // A fixed split keeps the sum the same at any thread count.
-        let parts = ((1 << 22) / (short * short)).clamp(1, 16);
-        let parts = blocks
-            .par_chunks(blocks.len().div_ceil(parts))
-            .map(|blocks| {
-                let mut gram = Array2::zeros((short, short).f());
-                for &index in blocks {
-                    let block = self.block(index);
-                    let (out, z) = (gram.view_mut().into_faer(), block.view().into_faer());
-                    triangular::matmul(
-                        out,
-                        TriangularLower,
-                        Accum::Add,
-                        z.transpose(),
-                        Rectangular,
-                        z,
-                        Rectangular,
-                        1.0,
-                        Par::Seq,
-                    );
-                }
-                gram
-            });
-        let parts = parts.collect::<Vec<_>>().into_iter();
-        parts.reduce(|a, b| a + b).expect("there is a block")
     }
 
     /// `factors` Zᵀ (k x l), for `factors` of k x s.

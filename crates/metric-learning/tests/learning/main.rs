@@ -100,6 +100,36 @@ fn pca_gives_the_eigenvectors_of_the_covariance_tall_or_wide() {
 }
 
 #[test]
+fn pca_of_many_items_stays_exact_far_from_the_origin_and_at_any_scale() {
+    // Square waves are orthogonal and sum to 0. Each is constant on the rows of some sample.
+    let (n, d) = (1 << 16, 9);
+    let spread = |j: usize| 0.25_f64.powi(j as i32);
+    let wave = |(i, j): (usize, usize)| spread(j) * if i >> j & 1 == 0 { 1.0 } else { -1.0 };
+    let items = Array2::from_shape_fn((n, d), wave) + 1e9;
+    let whiten = Pca {
+        dimensions: d,
+        scaling: Scaling::Whiten,
+    };
+    let map = whiten.fit(items.view()).unwrap();
+    assert_eq!(map.mean(), Array1::from_elem(d, 1e9));
+    let deviations = Array1::from_shape_fn(d, spread) * (n as f64 / (n - 1) as f64).sqrt();
+    assert_abs_diff_eq!(&map.matrix() * &deviations, Array2::eye(d), epsilon = 1e-9);
+
+    // Row 640 is in the sample, and row 641 is not.
+    for (row, bad) in [
+        (640, f64::NAN),
+        (641, f64::NAN),
+        (641, f64::INFINITY),
+        (641, -2e140),
+    ] {
+        let mut items = items.clone();
+        items[[row, 3]] = bad;
+        let error = whiten.fit(items.view()).unwrap_err().to_string();
+        assert!(error.contains(&format!("row {row}")), "{error}");
+    }
+}
+
+#[test]
 fn pca_of_a_large_matrix_finds_planted_components_and_the_rank() {
     for (n, d, rank) in [(1100, 1010, 400), (1010, 1100, 400), (1010, 1100, 5)] {
         // Cosines are orthogonal and sum to 0, so they are the singular vectors.
