@@ -17,6 +17,7 @@ fn descriptors(criterion: &mut Criterion) {
         let shared = surface(100);
         let mut group = criterion.benchmark_group(format!("descriptors/{vertices}-vertices"));
         group.sampling_mode(SamplingMode::Flat);
+        group.bench_function("surface", |b| b.iter(|| surface(100)));
         for &name in ViewSource::NAMES {
             let source = ViewSource::named(name).unwrap();
             let descriptor = source.descriptor().unwrap();

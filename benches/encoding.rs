@@ -3,7 +3,7 @@
 mod common;
 
 use criterion::Criterion;
-use isoshape::encoding::{Assignment, GmmParams, KMeans, Metric};
+use isoshape::encoding::{Assignment, Cells, GmmParams, KMeans, Metric, quantiles};
 use ndarray::{Array1, Array2, s};
 use rand::{Rng, SeedableRng};
 
@@ -45,6 +45,24 @@ fn codebooks(c: &mut Criterion) {
                 b.iter(|| codebook.bag(points, weights, assignment).unwrap())
             });
         }
+        c.bench_function(&format!("quantiles/{}x100", n / 2), |b| {
+            b.iter(|| quantiles(points, weights, 8).unwrap())
+        });
+        let cells = Cells {
+            scales: 25,
+            ..Cells::default()
+        };
+        c.bench_function(&format!("aggregate/{size}"), |b| {
+            b.iter(|| codebook.aggregate(points, cells, Assignment::Soft).unwrap())
+        });
+        let factor = points.slice(s![.., ..50]).abs();
+        c.bench_function(&format!("pairs/{size}"), |b| {
+            b.iter(|| {
+                codebook
+                    .pairs(points, factor.view(), Assignment::Soft)
+                    .unwrap()
+            })
+        });
         c.bench_function(&format!("assign/{size}"), |b| {
             b.iter(|| codebook.assign(points, Assignment::Soft).unwrap())
         });

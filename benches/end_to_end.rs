@@ -23,6 +23,9 @@ fn main() {
                     b.iter(|| recipe.distances(&shapes).unwrap())
                 });
             }
+            criterion.bench_function(&format!("index/20 x {vertices}"), |b| {
+                b.iter(|| Recipe::default().index(&shapes).unwrap())
+            });
             let index = Recipe::default().index(&shapes).unwrap();
             let query = Creature::new(Species::Horse).pose(2).mesh(vertices);
             criterion.bench_function(&format!("search/{vertices}"), |b| {

@@ -4,8 +4,8 @@ mod common;
 
 use criterion::Criterion;
 use isoshape::eval::{
-    LabelSource, MatrixFile, Protocol, Rows, Split, TierImage, TrainSize, classification_accuracy,
-    score,
+    LabelSource, MatrixFile, Protocol, RowIdentity, Split, TierImage, TrainSize,
+    classification_accuracy, score,
 };
 use isoshape::ndarray::Array2;
 use isoshape::numerics::{DistanceMatrix, Labels, Metric};
@@ -52,7 +52,7 @@ fn eval(c: &mut Criterion) {
         });
         let file = MatrixFile {
             distances,
-            rows: Rows::Ids(ids),
+            rows: RowIdentity::Ids(ids),
         };
         for format in ["npy", "txt"] {
             let path = dir.path().join("d").with_extension(format);

@@ -3,7 +3,9 @@
 mod common;
 
 use criterion::Criterion;
-use isoshape::metric_learning::{Itml, Labels, Lmnn, Mfml, Pca, WithinClassWhitening};
+use isoshape::metric_learning::{
+    AdaptiveFusion, AdaptiveView, Itml, Labels, Lmnn, Mfml, Pca, WithinClassWhitening,
+};
 use ndarray::{Array1, Array2, Axis};
 use rand::{Rng, SeedableRng};
 
@@ -56,6 +58,10 @@ fn learners(c: &mut Criterion) {
         });
         c.bench_function(&format!("itml/{n}x30"), |b| {
             b.iter(|| Itml::default().fit(views[0], &labels).unwrap())
+        });
+        c.bench_function(&format!("adaptive/3x{n}x30"), |b| {
+            let (views, none) = (views.map(AdaptiveView::new), Labels::none(n));
+            b.iter(|| AdaptiveFusion::default().fit(&views, &none).unwrap())
         });
         c.bench_function(&format!("mfml/3x{n}x30"), |b| {
             b.iter(|| Mfml::default().fit(&views, &labels).unwrap())

@@ -34,7 +34,11 @@ fn graph(n: usize) -> Neighbors {
 
 /// An item's own list stands for a new query's candidates.
 fn query(method: &Reranker, graph: &Neighbors, number: usize) {
-    black_box(method.query(graph, graph.row(number * 7919 % graph.len())));
+    black_box(
+        method
+            .rerank_query(graph, graph.row(number * 7919 % graph.len()))
+            .unwrap(),
+    );
 }
 
 fn stages(criterion: &mut Criterion) {

@@ -42,6 +42,9 @@ fn stages(criterion: &mut Criterion) {
         group.bench_function("diffuse", |b| {
             b.iter(|| spectrum.diffuse(coordinates.view(), 0.01))
         });
+        group.bench_function("project-and-reconstruct", |b| {
+            b.iter(|| spectrum.reconstruct(spectrum.project(coordinates.view())?.view()))
+        });
         group.bench_function("biharmonic-from-64", |b| {
             b.iter(|| spectrum.distances(SpectralDistance::Biharmonic, &sources))
         });

@@ -5,8 +5,8 @@ mod common;
 use criterion::Criterion;
 use isoshape::mesh_ops::{Creature, Species, shapes};
 use isoshape::storage::{self, Features};
-use isoshape::store::{Basis, Library};
-use isoshape::{Fingerprint, Model, Recipe, Vectors};
+use isoshape::store::{Library, ModelSource};
+use isoshape::{Fingerprint, Index, Model, Recipe, Vectors};
 use rand::{Rng, SeedableRng};
 
 fn varied(shape: &Features, i: usize) -> Features {
@@ -41,6 +41,15 @@ fn library(c: &mut Criterion, n: usize) {
     c.bench_function(&format!("index/duplicates/{n}"), |b| {
         b.iter(|| index.duplicates())
     });
+    c.bench_function(&format!("index/save and load/{n}"), |b| {
+        b.iter(|| serde_json::from_slice::<Index>(&serde_json::to_vec(&index)?))
+    });
+    c.bench_function(&format!("library/export/{n}"), |b| {
+        b.iter(|| library.export().unwrap())
+    });
+    c.bench_function(&format!("library/check/{n}"), |b| {
+        b.iter(|| library.check().unwrap())
+    });
     c.bench_function(&format!("library/search/{n}"), |b| {
         b.iter(|| library.search(&query, 10).unwrap())
     });
@@ -51,11 +60,18 @@ fn library(c: &mut Criterion, n: usize) {
         b.iter(|| library.refit().unwrap())
     });
     let (model, shard) = (library.model().unwrap(), None);
-    library.set_basis(Basis::Model { model, shard }).unwrap();
+    library
+        .set_model_source(ModelSource::Model { model, shard })
+        .unwrap();
+    c.bench_function(&format!("library/merge/{n}"), |b| {
+        b.iter(|| {
+            Library::merge(&[&path], tempfile::tempdir().unwrap().path().join("all")).unwrap()
+        })
+    });
     c.bench_function(&format!("library/insert and remove/{n}"), |b| {
         b.iter(|| {
             library.insert_features([shape(n)].into_iter()).unwrap();
-            library.remove(&[n.to_string()]).unwrap()
+            library.remove(&n.to_string()).unwrap()
         })
     });
 }

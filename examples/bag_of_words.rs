@@ -1,7 +1,7 @@
 //! Turn weighted sets of vectors, of any origin, into one vector each.
 
+use isoshape_encoding::ndarray::{Array1, Array2};
 use isoshape_encoding::{Assignment, KMeans};
-use ndarray::{Array1, Array2};
 
 /// 500 points on an arc of the unit circle.
 fn arc(turns: f32) -> Array2<f32> {

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use isoshape::descriptors::{Descriptor, Error, Signature, Surface};
 use isoshape::mesh_ops::{Creature, Species};
-use isoshape::{Collection, Encoding, Recipe, View};
+use isoshape::{Collection, Encoding, Recipe, View, ndarray};
 
 /// The size of the two lowest modes at each vertex: large at the ends of the longest limbs.
 struct Extremity;

@@ -2,10 +2,10 @@
 //!
 //! `isoshape-metric-learning`, `isoshape-rerank` and `isoshape-eval` are all that this needs.
 
+use isoshape_eval::ndarray::Array2;
 use isoshape_eval::{DistanceMatrix, Labels, Metric, Protocol, Split, TrainSize};
 use isoshape_metric_learning::Lmnn;
 use isoshape_rerank::Reranker;
-use ndarray::Array2;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // 20 classes of 15. Every column tells the class, but half of them are mostly noise.
@@ -28,7 +28,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("re-ranked", reranked),
     ] {
         let held_out = Protocol::HeldOut.evaluate(&distances, &labels, split)?;
-        println!("{name:>9}: first tier {:.3}", held_out.scores.micro.ft);
+        println!(
+            "{name:>9}: first tier {:.3}",
+            held_out.scores.micro_average.ft
+        );
     }
     Ok(())
 }

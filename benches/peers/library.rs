@@ -94,7 +94,10 @@ fn search(path: &str) -> Outcome {
     let near = near.collect::<Result<Vec<_>, _>>()?;
     let reranker = model.recipe().rerank.clone().ok_or("no re-ranker")?;
     let (rerank, _) = best_of(5, || {
-        Vec::from_iter(near.iter().map(|it| reranker.query(graph.neighbors(), it)))
+        Vec::from_iter(
+            near.iter()
+                .map(|it| reranker.rerank_query(graph.neighbors(), it).unwrap()),
+        )
     });
     let [seconds, rerank] = [seconds, rerank].map(|total| total / QUERIES as f64);
     println!("{}", json!({ "seconds": seconds, "rerank": rerank }));

@@ -78,7 +78,7 @@ fn phases(mesh: &TriMesh) -> Result<Value, Error> {
             best.seconds = best.seconds.min(phase.seconds);
         }
     }
-    let entries = laplacian.stiffness().count() * (size_of::<f64>() + size_of::<u32>());
+    let entries = laplacian.stiffness_entries().count() * (size_of::<f64>() + size_of::<u32>());
     let bytes = size_of_val(mesh.vertices()) + size_of_val(mesh.faces()) + entries;
     let assembly = json!({ "name": "assembly", "seconds": seconds, "products": 0, "bytes": bytes });
     Ok(std::iter::once(assembly)

@@ -158,6 +158,13 @@ fn size_counts_only_as_a_view() {
 }
 
 #[test]
+fn a_bad_setting_is_refused_before_any_work() {
+    let text = r#"views = [{ descriptor = { kind = "wks", sigma = -1.0 } }]"#;
+    let message = Recipe::from_toml(text).unwrap_err().to_string();
+    assert!(message.contains(r#"in "wks", sigma is -1"#), "{message}");
+}
+
+#[test]
 fn a_job_can_be_cancelled() {
     let mut all: Collection = creatures(2, 4).into_iter().collect();
     all.on_progress(|progress| match progress.done {
@@ -175,12 +182,12 @@ fn held_out_labels_never_reach_fitting() {
         runs: 1,
         seed: 0,
     };
-    let run = |shapes: &Collection, training, unlabelled_steps| {
+    let run = |shapes: &Collection, training, unsupervised_scope| {
         let recipes = vec![Recipe::default(), Recipe::named("mfml").unwrap()];
         Experiment {
             recipes,
             training,
-            unlabelled_steps,
+            unsupervised_scope,
         }
         .run(shapes)
         .unwrap()

@@ -116,7 +116,7 @@ fn labels_of_some_classes_do_not_hurt_the_others() {
             .evaluate(unlabelled, &labels, split)
             .unwrap()
             .scores
-            .micro
+            .micro_average
             .ft
     };
     let without = halves.iter().map(score).sum::<f64>() / 6.0;

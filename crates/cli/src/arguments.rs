@@ -79,6 +79,6 @@ pub fn label(shapes: &mut Collection, source: &LabelSource, console: &Console) -
 pub fn label_file(source: &LabelSource) -> Option<&Path> {
     match source {
         LabelSource::File(path) => Some(path),
-        LabelSource::Folders => None,
+        _ => None,
     }
 }

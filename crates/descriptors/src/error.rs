@@ -12,8 +12,20 @@ pub enum Error {
     #[error(transparent)]
     Numerics(#[from] isoshape_numerics::Error),
     /// Every eigenpair is a zero mode, of which each connected piece has one.
-    #[error("all {0} eigenvalues are zero, one for each piece: compute more pairs than pieces")]
+    #[error(
+        "all {0} eigenvalues are zero, one for each piece: weld loose triangles with `isoshape_mesh_ops::repair`, or compute more pairs than there are pieces"
+    )]
     OnlyZeroModes(usize),
+    /// The spectrum is shorter than the settings need, and the mesh has more eigenpairs.
+    #[error(
+        "the spectrum has {found} eigenpairs, and these settings need {needed}: compute more, or lower the settings"
+    )]
+    TooFewEigenpairs {
+        /// How many are needed.
+        needed: usize,
+        /// How many there are.
+        found: usize,
+    },
     /// The descriptor needs an enclosed volume.
     #[error("the mesh is not closed, so it has no volume: normalise by area instead")]
     NoVolume,

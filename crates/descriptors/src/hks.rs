@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::{Modes, steps};
-use crate::{Error, Signature, Values};
+use crate::{Error, Signature, ValueScale};
 
 /// The heat kernel signature Σ exp(-λt) φ(x)² at unit area, zero modes included (Sun, Ovsjanikov
 /// and Guibas 2009).
@@ -21,7 +21,7 @@ pub struct Hks {
     /// The first and last time at unit area. By default 4 ln 10 / λ_max and 4 ln 10 / λ_1.
     pub range: Option<[f64; 2]>,
     /// Whether it is given as it is or as logarithms.
-    pub values: Values,
+    pub values: ValueScale,
 }
 
 impl Default for Hks {
@@ -30,7 +30,7 @@ impl Default for Hks {
             eigenpairs: 100,
             times: 100,
             range: None,
-            values: Values::Linear,
+            values: ValueScale::Linear,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Shape signatures that do not change with pose, size or meshing.
 //!
 //! Each descriptor is a small struct of settings with a `compute` method. The spectral ones need
-//! only a [`Spectrum`](isoshape_spectral::Spectrum); the others take a [`Surface`], which holds a
+//! only a [`Spectrum`]; the others take a [`Surface`], which holds a
 //! mesh with what its descriptors share. All implement [`Descriptor`], and so can yours.
 //!
 //! | a row for each | descriptors |
@@ -11,8 +11,7 @@
 //! | shape | [`ShapeDna`], [`Mft`], [`SdGdm`], [`ThicknessProfile`], [`LogSize`] |
 //!
 //! ```
-//! use isoshape_descriptors::Wks;
-//! use isoshape_spectral::Spectrum;
+//! use isoshape_descriptors::{Spectrum, Wks};
 //!
 //! let mesh = isoshape_mesh_ops::shapes::icosphere(3);
 //! let wks = Wks::default().compute(&Spectrum::compute(&mesh, 100)?)?;
@@ -37,22 +36,24 @@ mod shape_dna;
 mod sihks;
 mod surface;
 mod thickness;
-mod values;
+mod value_scale;
 mod wks;
 
 pub use descriptor::{Descriptor, Signature};
 pub use error::Error;
 pub use geodesic_balls::GeodesicBalls;
 pub use hks::Hks;
+pub use isoshape_spectral::{Discretization, Spectrum, TriMesh};
 pub use local_moments::LocalMoments;
 pub use log_size::LogSize;
 pub use lsf::Lsf;
 pub use mft::Mft;
 pub use msc::{BallFeature, Msc};
+pub use ndarray;
 pub use sd_gdm::SdGdm;
 pub use shape_dna::{Normalization, ShapeDna};
 pub use sihks::SiHks;
 pub use surface::Surface;
 pub use thickness::{Thickness, ThicknessProfile};
-pub use values::Values;
+pub use value_scale::ValueScale;
 pub use wks::Wks;

@@ -19,12 +19,13 @@ pub(crate) struct Modes<'a> {
 }
 
 impl<'a> Modes<'a> {
-    /// Every zero mode, and the next `eigenpairs - 1` pairs (at least one) or as many as there are.
+    /// Every zero mode, and the next `eigenpairs - 1` pairs (at least one) or as many as the mesh has.
     pub fn new(spectrum: &'a Spectrum, eigenpairs: usize) -> Result<Self, Error> {
         let (available, zeros) = (spectrum.eigenvalues().len(), spectrum.zero_modes());
         if available <= zeros {
             return Err(Error::OnlyZeroModes(available));
         }
+        check_length(spectrum, eigenpairs)?;
         let k = available.min(zeros + eigenpairs - 1);
         let area = spectrum.area();
         let mut values = &spectrum.eigenvalues().slice(s![..k]) * area;
@@ -96,6 +97,16 @@ impl<'a> Modes<'a> {
             finish(diagonal, out);
         }
         out
+    }
+}
+
+/// Refuses a spectrum of fewer than `needed` pairs, unless it is all that a tiny mesh has.
+pub(crate) fn check_length(spectrum: &Spectrum, needed: usize) -> Result<(), Error> {
+    let found = spectrum.eigenvalues().len();
+    let exist = || spectrum.masses().iter().filter(|&&mass| mass > 0.0).count();
+    match found < needed && found < exist() {
+        true => Err(Error::TooFewEigenpairs { needed, found }),
+        false => Ok(()),
     }
 }
 

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
 use crate::error::check_count;
-use crate::modes::Modes;
-use crate::{Error, Signature, Values};
+use crate::modes::{Modes, check_length};
+use crate::{Error, Signature, ValueScale};
 
 /// ShapeDNA: the first non-zero eigenvalues (Reuter, Wolter and Peinecke 2006).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,12 +19,13 @@ pub struct ShapeDna {
     /// What makes them independent of size.
     pub normalization: Normalization,
     /// Whether they are given as they are or as logarithms.
-    pub values: Values,
+    pub values: ValueScale,
 }
 
 /// How [`ShapeDna`] removes the size of a shape, as in LaPy's `normalize_ev`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Normalization {
     /// λ, in the mesh's units.
     None,
@@ -40,7 +41,7 @@ impl Default for ShapeDna {
         Self {
             count: 40,
             normalization: Normalization::Area,
-            values: Values::Linear,
+            values: ValueScale::Linear,
         }
     }
 }
@@ -54,6 +55,7 @@ impl ShapeDna {
     pub fn compute(&self, mesh: &TriMesh, spectrum: &Spectrum) -> Result<Array1<f64>, Error> {
         self.validate()?;
         let modes = Modes::new(spectrum, self.count + 1)?;
+        check_length(spectrum, modes.zeros + self.count)?;
         let size = match self.normalization {
             Normalization::None => 1.0,
             Normalization::Area => modes.area,
@@ -69,8 +71,8 @@ impl ShapeDna {
             let last = i.min(known.len() - 1);
             let value = (known[last] + 4.0 * PI * (i - last) as f64) * (size / modes.area);
             match self.values {
-                Values::Linear => value,
-                Values::Logarithmic => value.ln(),
+                ValueScale::Linear => value,
+                ValueScale::Logarithmic => value.ln(),
             }
         }))
     }

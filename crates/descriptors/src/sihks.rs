@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::{Modes, ln_in_place};
-use crate::{Error, Signature, Values};
+use crate::{Error, Signature, ValueScale};
 
 /// The derivative is sampled at t = 2^τ for τ = 1, 1.2, ... 20.
 const SAMPLES: usize = 96;
@@ -27,7 +27,7 @@ pub struct SiHks {
     /// How many frequencies, from 1. Those above 48 mirror lower ones.
     pub frequencies: usize,
     /// Whether it is given as it is or as logarithms.
-    pub values: Values,
+    pub values: ValueScale,
 }
 
 impl Default for SiHks {
@@ -35,7 +35,7 @@ impl Default for SiHks {
         Self {
             eigenpairs: 100,
             frequencies: 50,
-            values: Values::Linear,
+            values: ValueScale::Linear,
         }
     }
 }

@@ -48,7 +48,7 @@ impl Surface {
     }
 
     /// The n vertex areas as fractions of the whole: the weights for pooling.
-    pub fn weights(&self) -> ndarray::Array1<f32> {
+    pub fn area_fractions(&self) -> ndarray::Array1<f32> {
         let area = self.spectrum.area();
         self.spectrum.masses().mapv(|mass| (mass / area) as f32)
     }

@@ -130,7 +130,7 @@ impl ThicknessProfile {
         };
         let heat = modes.diagonal(&modes.filter(self.times.len(), response));
         let thickness = Thickness { angles: vec![90.0] }.compute(surface)?;
-        let areas = surface.weights();
+        let areas = surface.area_fractions();
         let mean = areas.dot(&thickness.column(0));
         let mut profiles = Vec::new();
         for heat in heat.columns() {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::{Modes, steps};
-use crate::{Error, Signature, Values};
+use crate::{Error, Signature, ValueScale};
 
 /// The wave kernel signature Σ w φ(x)² / Σ w with w = exp(-(e - ln λ)² / 2σ²), at unit area
 /// (Aubry, Schlickewei and Cremers 2011).
@@ -23,7 +23,7 @@ pub struct Wks {
     /// The first and last energy at unit area. By default ln λ_1 and (ln λ_max) / 1.02.
     pub range: Option<[f64; 2]>,
     /// Whether it is given as it is or as logarithms.
-    pub values: Values,
+    pub values: ValueScale,
 }
 
 impl Default for Wks {
@@ -33,7 +33,7 @@ impl Default for Wks {
             energies: 100,
             sigma: 6.0,
             range: None,
-            values: Values::Linear,
+            values: ValueScale::Linear,
         }
     }
 }

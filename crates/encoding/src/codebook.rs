@@ -16,6 +16,7 @@ use crate::scan::{TASK, scan, sum_tasks};
 /// How a point shares its one vote among the words.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum Assignment {
     /// All to the nearest word.
     Hard,

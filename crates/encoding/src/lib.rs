@@ -39,5 +39,6 @@ pub use error::Error;
 pub use gmm::Gmm;
 pub use isoshape_numerics::Metric;
 pub use kmeans::KMeans;
+pub use ndarray;
 pub use pooling::Cells;
 pub use quantiles::quantiles;

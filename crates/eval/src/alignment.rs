@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::label_source::{Entry, classes, has_extension, read_entries};
 use crate::matching::trailing_number;
-use crate::{Error, LabelSource, LabelWarning, MatrixFile, Rows, score};
+use crate::{Error, LabelSource, LabelWarning, MatrixFile, RowIdentity, score};
 
 /// The order of the rows of a matrix that has no ids.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +68,7 @@ impl std::fmt::Display for RowOrder {
 }
 
 /// In words, for the user.
-impl std::fmt::Display for Rows {
+impl std::fmt::Display for RowIdentity {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Ids(_) => f.write_str("rows are matched by their ids"),
@@ -85,7 +85,8 @@ impl std::fmt::Display for Rows {
 
 /// A matrix from a file with the label of each row, ready for [`score`].
 #[derive(Debug, Clone, PartialEq)]
-pub struct LabelledMatrix {
+#[non_exhaustive]
+pub struct LabeledMatrix {
     /// n x n, in the file's order.
     pub distances: DistanceMatrix,
     /// The label of each row.
@@ -100,7 +101,7 @@ pub struct LabelledMatrix {
     pub warnings: Vec<LabelWarning>,
 }
 
-impl LabelledMatrix {
+impl LabeledMatrix {
     /// Reads a matrix and labels its rows: by their ids if it has any, or else in `order`.
     ///
     /// With neither, the order is the customary one for the two formats, unless another scores
@@ -114,7 +115,7 @@ impl LabelledMatrix {
         let MatrixFile { distances, rows } = MatrixFile::read(path, order)?;
         let mut statement = rows.to_string();
         let (labelling, ids, order) = match (rows, source) {
-            (Rows::Ids(ids), _) => {
+            (RowIdentity::Ids(ids), _) => {
                 if order.is_some() {
                     statement += ", so the order given is not used";
                 }
@@ -134,12 +135,12 @@ impl LabelledMatrix {
                     .iter()
                     .all(|entry| entry.name.trim().parse::<u64>().is_ok());
                 let customary = match rows {
-                    Rows::Order(order) => order,
+                    RowIdentity::Order(order) => order,
                     _ if is_numbered || has_extension(file, "cla") => RowOrder::Id,
                     _ => RowOrder::Labels,
                 };
                 let (chosen, remark) = weigh_orders(&distances, &entries, customary, order);
-                statement = format!("{}{remark}", Rows::Order(chosen));
+                statement = format!("{}{remark}", RowIdentity::Order(chosen));
                 let entries = chosen.arrange(&entries);
                 let ids = entries
                     .iter()
@@ -198,7 +199,7 @@ fn weigh_orders(
     let scored = |order: RowOrder| {
         let labels = classes(order.arrange(entries).into_iter().map(Some)).labels;
         let scores = score(distances, &labels).ok()?;
-        Some((order, scores.micro.ft, scores.queries.len() as f64))
+        Some((order, scores.micro_average.ft, scores.queries.len() as f64))
     };
     let all: Vec<_> = RowOrder::ALL.into_iter().filter_map(scored).collect();
     let usual = all.iter().find(|(order, ..)| *order == customary);

@@ -8,11 +8,14 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::matching::{Match, Matcher};
-use crate::scores::NO_CLASS;
 use crate::{Error, cla, folders, label_table, table};
+
+/// The Princeton Shape Benchmark's name for "belongs to no class".
+const NO_CLASS: &str = "-1";
 
 /// Where the classes of a collection are written down.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LabelSource {
     /// A `.cla` file, or a table of `file,class`.
     File(PathBuf),
@@ -22,7 +25,8 @@ pub enum LabelSource {
 
 /// The labels of a list of ids, and what did not fit.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Labelling {
+#[non_exhaustive]
+pub struct Labeling {
     /// One for each id. An id that the source does not list has none.
     pub labels: Labels,
     /// To be shown to the user.
@@ -119,12 +123,12 @@ impl LabelSource {
     }
 
     /// The label of each of `ids`. It is an error if none gets one, or if one gets two.
-    pub fn read(&self, ids: &[impl AsRef<str>]) -> Result<Labelling, Error> {
+    pub fn read(&self, ids: &[impl AsRef<str>]) -> Result<Labeling, Error> {
         match self {
             Self::File(path) => assign(path, &read_entries(path)?, ids),
             Self::Folders => match folders::labels(ids) {
                 labels if labels.class_names().is_empty() => Err(Error::NoFolders),
-                labels => Ok(Labelling {
+                labels => Ok(Labeling {
                     labels,
                     warnings: Vec::new(),
                 }),
@@ -139,6 +143,10 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 pub(crate) fn read_entries(path: &Path) -> Result<Vec<Entry>, Error> {
+    if !path.exists() || path.is_dir() {
+        let cause = "there is no such file; labels are a .cla file, a CSV of file,class, or the word `folders`";
+        return Err(Error::file(path, cause));
+    }
     let text = table::read_text(path)?;
     match has_extension(path, "cla") || cla::is_cla(&text) {
         true => cla::parse(path, &text),
@@ -146,7 +154,7 @@ pub(crate) fn read_entries(path: &Path) -> Result<Vec<Entry>, Error> {
     }
 }
 
-fn assign(path: &Path, entries: &[Entry], ids: &[impl AsRef<str>]) -> Result<Labelling, Error> {
+fn assign(path: &Path, entries: &[Entry], ids: &[impl AsRef<str>]) -> Result<Labeling, Error> {
     let matcher = Matcher::new(ids);
     let mut matches: Vec<_> = entries
         .iter()
@@ -211,7 +219,7 @@ fn assign(path: &Path, entries: &[Entry], ids: &[impl AsRef<str>]) -> Result<Lab
 }
 
 /// The labels of items that have these entries.
-pub(crate) fn classes<'a>(entries: impl Iterator<Item = Option<&'a Entry>>) -> Labelling {
+pub(crate) fn classes<'a>(entries: impl Iterator<Item = Option<&'a Entry>>) -> Labeling {
     let mut spellings = HashMap::new();
     let mut respelled = BTreeSet::new();
     let labels = Labels::partial(entries.map(|entry| {
@@ -227,7 +235,7 @@ pub(crate) fn classes<'a>(entries: impl Iterator<Item = Option<&'a Entry>>) -> L
         spelling: spelling.into(),
         class: class.into(),
     };
-    Labelling {
+    Labeling {
         labels,
         warnings: respelled.into_iter().map(warn).collect(),
     }

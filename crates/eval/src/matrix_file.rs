@@ -14,7 +14,7 @@ use crate::{Error, RowOrder, matrix_text};
 
 /// What is known of a matrix's rows.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Rows {
+pub enum RowIdentity {
     /// The id of each.
     Ids(Vec<String>),
     /// Only the order that they should be in.
@@ -29,7 +29,7 @@ pub struct MatrixFile {
     /// n x n.
     pub distances: DistanceMatrix,
     /// Which item each row and column is.
-    pub rows: Rows,
+    pub rows: RowIdentity,
 }
 
 impl MatrixFile {
@@ -45,41 +45,33 @@ impl MatrixFile {
         let (values, own_rows) = if bytes.starts_with(b"\x93NUMPY") || has_extension(path, "npy") {
             (
                 parse_npy(&bytes).map_err(|cause| Error::file(path, cause))?,
-                Rows::Unknown,
+                RowIdentity::Unknown,
             )
         } else {
             // Some tools call their text matrices `.matrix` too. A binary one holds zero bytes.
             match decode(path, &bytes) {
-                Err(_) if has_extension(path, "matrix") => {
-                    (parse_binary(path, &bytes)?, Rows::Order(RowOrder::Labels))
-                }
+                Err(_) if has_extension(path, "matrix") => (
+                    parse_binary(path, &bytes)?,
+                    RowIdentity::Order(RowOrder::Labels),
+                ),
                 text => matrix_text::parse(path, &text?)?,
             }
         };
         drop(bytes);
-        let peaks = |(i, row): (usize, ndarray::ArrayView1<f64>)| {
-            let own = row.get(i).copied().unwrap_or(0.0);
-            own > 0.0 && row.iter().all(|&other| other <= own * (1.0 + 1e-5))
-        };
-        if values.len() > 1 && values.outer_iter().enumerate().all(peaks) {
-            let cause = "each row is largest on the diagonal, as similarities are; \
-                         give distances, with 0 on the diagonal";
-            return Err(Error::file(path, cause));
-        }
         let distances = DistanceMatrix::new(values).map_err(|cause| Error::file(path, cause))?;
         let rows = match (
             read_rows(&Self::ids_path(path), distances.len())?,
             own_rows,
             order,
         ) {
-            (Some(Rows::Ids(beside)), Rows::Ids(own), _) if beside != own => {
+            (Some(RowIdentity::Ids(beside)), RowIdentity::Ids(own), _) if beside != own => {
                 return Err(Error::file(
                     path,
                     "its row names are not those in its ids file; remove the stale one",
                 ));
             }
-            (Some(ids @ Rows::Ids(_)), ..) | (_, ids @ Rows::Ids(_), _) => ids,
-            (.., Some(order)) => Rows::Order(order),
+            (Some(ids @ RowIdentity::Ids(_)), ..) | (_, ids @ RowIdentity::Ids(_), _) => ids,
+            (.., Some(order)) => RowIdentity::Order(order),
             (Some(rows), ..) | (None, rows, _) => rows,
         };
         Ok(Self { distances, rows })
@@ -94,7 +86,7 @@ impl MatrixFile {
             .find(|end| has_extension(path, end));
         let format =
             format.ok_or_else(|| Error::file(path, "name a .npy, .matrix, .txt or .csv file"))?;
-        if let Rows::Ids(ids) = &self.rows {
+        if let RowIdentity::Ids(ids) = &self.rows {
             Error::check_count("ids", ids.len(), self.distances.len())?;
         }
         let fits = |&x: &f64| x == 0.0 || (x as f32).is_normal();
@@ -137,17 +129,19 @@ impl MatrixFile {
         };
         write().map_err(Error::io(path))?;
         match &self.rows {
-            Rows::Ids(ids) => write_csv(
+            RowIdentity::Ids(ids) => write_csv(
                 beside,
                 ["id"]
                     .into_iter()
                     .chain(ids.iter().map(String::as_str))
                     .map(|id| [id]),
             ),
-            Rows::Order(order) => write_csv(beside, [["order"], [order.name()]]),
+            RowIdentity::Order(order) => write_csv(beside, [["order"], [order.name()]]),
             // A binary file on its own would imply the label file's order.
-            Rows::Unknown if format == "matrix" => write_csv(beside, [["order"], ["unknown"]]),
-            Rows::Unknown => Ok(()),
+            RowIdentity::Unknown if format == "matrix" => {
+                write_csv(beside, [["order"], ["unknown"]])
+            }
+            RowIdentity::Unknown => Ok(()),
         }
     }
 
@@ -157,14 +151,14 @@ impl MatrixFile {
     }
 }
 
-fn read_rows(path: &Path, n: usize) -> Result<Option<Rows>, Error> {
+fn read_rows(path: &Path, n: usize) -> Result<Option<RowIdentity>, Error> {
     if !path.try_exists().map_err(Error::io(path))? {
         return Ok(None);
     }
     if let Ok([row]) = read_csv(path, &["order"]).as_deref() {
         match row.cell(0).parse() {
-            Ok(order) => return Ok(Some(Rows::Order(order))),
-            _ if row.cell(0) == "unknown" => return Ok(Some(Rows::Unknown)),
+            Ok(order) => return Ok(Some(RowIdentity::Order(order))),
+            _ if row.cell(0) == "unknown" => return Ok(Some(RowIdentity::Unknown)),
             _ => {}
         }
     }
@@ -187,7 +181,7 @@ fn read_rows(path: &Path, n: usize) -> Result<Option<Rows>, Error> {
             format!("{:?} is listed twice", row.cell(0)),
         ));
     }
-    Ok(Some(Rows::Ids(
+    Ok(Some(RowIdentity::Ids(
         rows.iter().map(|row| row.cell(0).into()).collect(),
     )))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use ndarray::Array2;
 
 use crate::table::{Row, records};
-use crate::{Error, Rows};
+use crate::{Error, RowIdentity};
 
 /// A comma that is left inside a cell is a decimal one.
 fn number(cell: &str) -> Option<f64> {
@@ -23,7 +23,7 @@ struct Line {
     rest: Vec<f64>,
 }
 
-pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, Rows), Error> {
+pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, RowIdentity), Error> {
     let digits = |line: &&str| line.bytes().filter(u8::is_ascii_digit).count();
     let ending = text
         .trim_end_matches(|c: char| !c.is_ascii_digit())
@@ -139,7 +139,7 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, Rows), Erro
     };
     let rows = ids
         .filter(|ids| !counts(ids))
-        .map_or(Rows::Unknown, Rows::Ids);
+        .map_or(RowIdentity::Unknown, RowIdentity::Ids);
     Ok((
         Array2::from_shape_vec((n, n), values).expect("n rows of n values"),
         rows,

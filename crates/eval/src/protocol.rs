@@ -74,6 +74,7 @@ impl fmt::Display for Protocol {
 
 /// One run under one protocol. Items are positions in the whole collection, in `scores` too.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Evaluation {
     /// The protocol.
     pub protocol: Protocol,
@@ -97,8 +98,10 @@ impl Evaluation {
         );
         let fitted = match self.protocol {
             Protocol::NoLabels => "no labels were used in fitting".into(),
-            Protocol::WholeSet => format!("fitted on the labels of {labelled} of these same items"),
-            Protocol::HeldOut => format!("fitted on the labels of {labelled} other items"),
+            Protocol::WholeSet => {
+                format!("fitting could see the labels of {labelled} of these same items")
+            }
+            Protocol::HeldOut => format!("fitting could see the labels of {labelled} other items"),
         };
         format!(
             "{queries} queries in a gallery of {gallery} items; {fitted}; \
@@ -109,6 +112,7 @@ impl Evaluation {
 
 /// Mean and spread over the runs of one protocol.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Summary {
     /// The protocol of every run.
     pub protocol: Protocol,
@@ -135,9 +139,9 @@ impl Summary {
             let runs: Vec<_> = runs.iter().filter(|run| run.protocol == protocol).collect();
             let statement = runs.first()?.statement();
             let scores = || runs.iter().map(|run| &run.scores);
-            let center = mean(scores().map(|scores| scores.micro.values()));
+            let center = mean(scores().map(|scores| scores.micro_average.values()));
             let squares = mean(scores().map(|scores| {
-                std::array::from_fn(|i| (scores.micro.values()[i] - center[i]).powi(2))
+                std::array::from_fn(|i| (scores.micro_average.values()[i] - center[i]).powi(2))
             }));
             let bessel = runs.len() as f64 / (runs.len() - 1).max(1) as f64;
             Some(Self {

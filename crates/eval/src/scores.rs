@@ -9,16 +9,16 @@ use crate::measures::gains;
 use crate::ranking::hit_ranks;
 use crate::{Curve, Error, Measures, Split};
 
-/// The benchmark's name for "belongs to no class".
-pub(crate) const NO_CLASS: &str = "-1";
 /// Scores are given to four decimals. Any large f32 matrix has chance ties that matter less.
 const VISIBLE: f64 = 5e-5;
 
 /// How well distances retrieve classmates.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Scores {
     /// The mean over queries: the figures that papers give.
-    pub micro: Measures,
+    #[serde(rename = "micro")]
+    pub micro_average: Measures,
     /// The mean over classes.
     #[serde(rename = "macro")]
     pub macro_average: Measures,
@@ -38,6 +38,7 @@ pub struct Scores {
 
 /// The mean over the queries of one class.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ClassScores {
     /// The class.
     pub name: String,
@@ -51,6 +52,7 @@ pub struct ClassScores {
 
 /// The result of one query.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct QueryScores {
     /// The query's row in the distances.
     pub item: usize,
@@ -62,6 +64,7 @@ pub struct QueryScores {
 
 /// The micro averages that other orders of equal distances could give. It displays as a warning.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct TieRange {
     /// If classmates lost every tie.
     pub worst: Measures,
@@ -97,8 +100,7 @@ impl Scores {
 
 /// Scores each item as a query against all the others.
 ///
-/// Unlabelled items, classes of one or two, and the class `-1` stay in the gallery but ask no
-/// queries.
+/// Unlabelled items and classes of one or two stay in the gallery but ask no queries.
 pub fn score(distances: &DistanceMatrix, labels: &Labels) -> Result<Scores, Error> {
     Error::check_count("labels", labels.len(), distances.len())?;
     let mut members = labels.members();
@@ -145,7 +147,7 @@ pub fn classification_accuracy(
 ) -> Result<f64, Error> {
     Error::check_count("labels", labels.len(), distances.len())?;
     split.check(labels.len())?;
-    let class = |item: usize| labels.name(item).filter(|&name| name != NO_CLASS);
+    let class = |item: usize| labels.name(item);
     let labelled = |items: &[usize]| -> Vec<usize> {
         items
             .iter()
@@ -186,7 +188,7 @@ fn score_rows(
     let names = labels.class_names();
     let gains = gains(distances.ncols());
     let query = |item: usize| {
-        let asks = |&class: &usize| !members[class].is_empty() && names[class] != NO_CLASS;
+        let asks = |&class: &usize| !members[class].is_empty();
         let class = labels.classes()[item].filter(asks)?;
         let row = distances.row(item).to_slice().expect("rows are contiguous");
         let own = own_column(item);
@@ -238,7 +240,7 @@ fn score_rows(
         .zip(best.values())
         .any(|(a, b)| b - a >= VISIBLE);
     Ok(Scores {
-        micro: Measures::mean(queries.iter().map(|query| query.scores.measures)),
+        micro_average: Measures::mean(queries.iter().map(|query| query.scores.measures)),
         macro_average: Measures::mean(classes.iter().map(|class| class.measures)),
         curve: Curve::mean(queries.iter().map(|query| query.curve)),
         macro_curve: Curve::mean(classes.iter().map(|class| class.curve)),

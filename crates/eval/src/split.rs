@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::matching::{Match, Matcher};
-use crate::scores::NO_CLASS;
 use crate::table::{read_csv, write_csv};
 
 /// How much of each class is labelled for training.
@@ -63,7 +62,7 @@ impl Split {
             _ => {}
         }
         let mut classes = labels.members();
-        classes.retain(|class| class.len() > 1 && labels.name(class[0]) != Some(NO_CLASS));
+        classes.retain(|class| class.len() > 1);
         if classes.is_empty() {
             return refuse("no class has two members; label more items".into());
         }

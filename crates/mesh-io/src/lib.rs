@@ -53,6 +53,7 @@ mod sniff;
 #[cfg(feature = "stl")]
 mod stl;
 mod text;
+#[doc(hidden)]
 pub mod vec3;
 mod walk;
 mod write;

@@ -28,6 +28,24 @@ pub enum MeshError {
         /// How many vertices there are.
         vertices: usize,
     },
+    /// A flat buffer does not divide into threes.
+    #[error(
+        "there are {coordinates} coordinates and {indices} indices, but each must be a multiple of 3"
+    )]
+    NotTriples {
+        /// How many coordinates there are.
+        coordinates: usize,
+        /// How many indices there are.
+        indices: usize,
+    },
+    /// An index in a flat buffer is negative, or does not fit 32 bits.
+    #[error(
+        "face {face} (from 0) has an index that is negative or too large: count vertices from 0"
+    )]
+    BadIndex {
+        /// The face.
+        face: usize,
+    },
 }
 
 /// A triangle mesh with at least one face, finite coordinates and indices in range.
@@ -78,6 +96,37 @@ impl TriMesh {
             });
         }
         Ok(Self { vertices, faces })
+    }
+
+    /// Like [`new`](Self::new), from x, y, z of each vertex and the three corners of each face in
+    /// turn, of any float and integer type. An n x 3 `ndarray` array gives these by `.iter().copied()`.
+    ///
+    /// ```
+    /// let positions = [0.0_f32, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+    /// let mesh = isoshape_mesh_io::TriMesh::from_flat(positions, [0_i64, 1, 2])?;
+    /// assert_eq!(mesh.area(), 1.0);
+    /// assert!(isoshape_mesh_io::TriMesh::from_flat(positions, [0_i64, 1, -2]).is_err());
+    /// # Ok::<(), isoshape_mesh_io::MeshError>(())
+    /// ```
+    pub fn from_flat(
+        coordinates: impl IntoIterator<Item: Into<f64>>,
+        indices: impl IntoIterator<Item: TryInto<u32>>,
+    ) -> Result<Self, MeshError> {
+        let coordinates = Vec::from_iter(coordinates.into_iter().map(Into::into));
+        let indices = (indices.into_iter().enumerate())
+            .map(|(at, index)| {
+                index
+                    .try_into()
+                    .map_err(|_| MeshError::BadIndex { face: at / 3 })
+            })
+            .collect::<Result<Vec<u32>, _>>()?;
+        match (coordinates.as_chunks(), indices.as_chunks()) {
+            ((vertices, []), (faces, [])) => Self::new(vertices.into(), faces.into()),
+            _ => Err(MeshError::NotTriples {
+                coordinates: coordinates.len(),
+                indices: indices.len(),
+            }),
+        }
     }
 
     /// The n positions.

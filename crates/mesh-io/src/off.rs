@@ -79,18 +79,18 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Builder> {
     // The format lets vertices wrap freely, but exporters add undeclared numbers to their lines.
     // A file has enough lines for only one of the two readings.
     let mut by_line = text.clone();
-    read_text(&mut by_line, keyword, Rows::Lines).or_else(|error| {
-        read_text(&mut text, keyword, Rows::Wrapped).map_err(|_| error.at(by_line.place()))
+    read_text(&mut by_line, keyword, RowIdentity::Lines).or_else(|error| {
+        read_text(&mut text, keyword, RowIdentity::Wrapped).map_err(|_| error.at(by_line.place()))
     })
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Rows {
+enum RowIdentity {
     Lines,
     Wrapped,
 }
 
-fn read_text(text: &mut Text, keyword: Keyword, rows: Rows) -> Result<Builder> {
+fn read_text(text: &mut Text, keyword: Keyword, rows: RowIdentity) -> Result<Builder> {
     let count = |text: &mut Text, what| {
         text.next_content();
         text.natural(what)
@@ -105,7 +105,7 @@ fn read_text(text: &mut Text, keyword: Keyword, rows: Rows) -> Result<Builder> {
     if one_a_line || text.more_on_line() {
         count(text, "the number of edges")?;
     }
-    if rows == Rows::Lines {
+    if rows == RowIdentity::Lines {
         if keyword.has(b'4') && text.more_on_line() {
             return Err(unsupported(
                 "it counts cells, so it is a four-dimensional polytope",
@@ -123,15 +123,15 @@ fn read_text(text: &mut Text, keyword: Keyword, rows: Rows) -> Result<Builder> {
             return Err(ends_after(done, vertices, "vertices"));
         }
         let mut next = || {
-            if rows == Rows::Wrapped {
+            if rows == RowIdentity::Wrapped {
                 text.next_content();
             }
             text.number()
         };
         mesh.vertex(keyword.position(dimension, &mut next)?)?;
         match rows {
-            Rows::Lines => text.skip_line(),
-            Rows::Wrapped => (0..keyword.extras(4)).try_for_each(|_| next().map(drop))?,
+            RowIdentity::Lines => text.skip_line(),
+            RowIdentity::Wrapped => (0..keyword.extras(4)).try_for_each(|_| next().map(drop))?,
         }
     }
     if text.more_on_line() {

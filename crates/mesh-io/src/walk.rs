@@ -16,6 +16,7 @@ pub struct MeshFile {
 
 /// What [`find_meshes`] found.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Listing {
     /// The mesh files, in the byte order of their ids.
     pub files: Vec<MeshFile>,
@@ -32,6 +33,13 @@ pub fn find_meshes(dir: impl AsRef<Path>) -> Result<Listing, Error> {
     let mut walk = Walk::default();
     let dir = dir.as_ref();
     let failed = |error: std::io::Error| Error::from(error).in_file(dir);
+    if dir.is_file() {
+        let advice = "this is a file: give a folder of meshes";
+        return Err(failed(std::io::Error::new(
+            std::io::ErrorKind::NotADirectory,
+            advice,
+        )));
+    }
     // A link to a folder above is a loop, and must not bring in that folder's other content.
     let real = dir.canonicalize().map_err(failed)?;
     walk.seen

@@ -40,6 +40,7 @@ mod weld;
 pub use creature::{Creature, Species};
 pub use error::Error;
 pub use holes::close_holes;
+pub use ndarray;
 pub use orient::{orient, vertex_normals};
 pub use refine::{resample, subdivide};
 pub use repair::{RepairReport, Repaired, drop_specks, repair};

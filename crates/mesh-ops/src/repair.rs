@@ -19,6 +19,7 @@ const ALL_SPECKS: f64 = 0.02;
 
 /// The result of [`repair`].
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Repaired {
     /// The repaired mesh. Its vertices and faces keep their order, positions and winding.
     pub mesh: TriMesh,
@@ -48,7 +49,7 @@ impl Repaired {
     }
 
     /// For each vertex of `mesh`, the first vertex of the input that became it.
-    pub fn sources(&self) -> Vec<usize> {
+    pub fn input_vertices(&self) -> Vec<usize> {
         let mut sources = vec![0; self.mesh.vertices().len()];
         for (v, r) in self.vertex_map.iter().enumerate().rev() {
             if let Some(r) = *r {
@@ -61,6 +62,7 @@ impl Repaired {
 
 /// What [`repair`] changed. It prints as one line.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RepairReport {
     /// Vertices merged into a copy of themselves.
     pub welded_vertices: usize,

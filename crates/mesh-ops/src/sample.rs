@@ -5,6 +5,7 @@ use rand_chacha::ChaCha8Rng;
 
 /// A point on a mesh.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct SurfacePoint {
     /// Where it is.
     pub position: [f64; 3],

@@ -1,7 +1,7 @@
 //! Fusion of several views that needs no labels: near neighbours stand in for classmates.
 
 use isoshape_numerics::linalg::{matmul, symmetric_eigen};
-use isoshape_numerics::{Metric, Neighbor, Neighbors, nearest};
+use isoshape_numerics::{Metric, Neighbor, Neighbors, Real, nearest};
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
@@ -32,7 +32,7 @@ const ONE_SIDED: f64 = 0.075;
 /// so counts for little.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
-pub struct Adaptive {
+pub struct AdaptiveFusion {
     /// The number of outputs, unless the views together have fewer columns.
     pub dimensions: usize,
     /// How many neighbours of an item stand in for its classmates; one for every 24 items at most.
@@ -44,7 +44,7 @@ pub struct Adaptive {
     pub shrinkage: f64,
 }
 
-impl Default for Adaptive {
+impl Default for AdaptiveFusion {
     fn default() -> Self {
         Self {
             dimensions: 64,
@@ -55,11 +55,11 @@ impl Default for Adaptive {
     }
 }
 
-/// One input of [`Adaptive`].
+/// One input of [`AdaptiveFusion`].
 #[derive(Debug, Clone, Copy)]
-pub struct AdaptiveView<'a> {
+pub struct AdaptiveView<'a, T = f64> {
     /// n x d_v.
-    pub items: ArrayView2<'a, f64>,
+    pub items: ArrayView2<'a, T>,
     /// Its prior weight.
     pub weight: f64,
     /// Whether it also shows something that should not count, such as pose or lighting. Two items
@@ -68,8 +68,20 @@ pub struct AdaptiveView<'a> {
     pub confounded: bool,
 }
 
-/// What [`Adaptive`] learned.
+impl<'a, T> AdaptiveView<'a, T> {
+    /// A view of weight 1 that is not confounded.
+    pub fn new(items: ArrayView2<'a, T>) -> Self {
+        Self {
+            items,
+            weight: 1.0,
+            confounded: false,
+        }
+    }
+}
+
+/// What [`AdaptiveFusion`] learned.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct AdaptiveFit {
     /// The map of the views' columns side by side.
     pub map: LinearMap,
@@ -77,9 +89,14 @@ pub struct AdaptiveFit {
     pub agreement: Vec<f64>,
 }
 
-impl Adaptive {
-    /// Fits to `views` of n items. `labels` has n entries, of which any or all may be missing.
-    pub fn fit(&self, views: &[AdaptiveView], labels: &Labels) -> Result<AdaptiveFit, Error> {
+impl AdaptiveFusion {
+    /// Fits to `views` of n items. `labels` has n entries, of which any or all may be missing: see
+    /// [`Labels::none`].
+    pub fn fit<T: Real>(
+        &self,
+        views: &[AdaptiveView<T>],
+        labels: &Labels,
+    ) -> Result<AdaptiveFit, Error> {
         check_setting(
             "dimensions",
             self.dimensions as f64,
@@ -103,7 +120,7 @@ impl Adaptive {
         {
             check_setting("a view's weight", weight, 1e-6..=1e6, "from 1e-6 to 1e6")?;
             check_size("labels", view.nrows(), labels.len())?;
-            scaled.push(Standardized::new(view)?);
+            scaled.push(Standardized::new(T::widen(view).view())?);
         }
         let confounder = Confounder::new(
             scaled

@@ -1,5 +1,6 @@
 //! Information-theoretic metric learning (Davis, Kulis, Jain, Sra and Dhillon 2007).
 
+use isoshape_numerics::Real;
 use isoshape_numerics::simd::ln;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
@@ -37,9 +38,9 @@ impl Default for Itml {
 impl Itml {
     /// Fits to the labelled ones of `items` (n x d). Unless there is both a like and an unlike
     /// pair, the map only centres and scales.
-    pub fn fit(&self, items: ArrayView2<f64>, labels: &Labels) -> Result<MetricFit, Error> {
+    pub fn fit<T: Real>(&self, items: ArrayView2<T>, labels: &Labels) -> Result<MetricFit, Error> {
         check_setting("gamma", self.gamma, 1e-9..=1e9, "from 1e-9 to 1e9")?;
-        refine_whitening(items, labels, |training| {
+        refine_whitening(T::widen(items).view(), labels, |training| {
             let (n, d) = training.items.dim();
             let pairs = Pairs::new(training, self.seed);
             let Some(bounds) = Bounds::of(&pairs) else {

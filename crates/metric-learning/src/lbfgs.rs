@@ -12,6 +12,7 @@ const WINDOW: usize = 5;
 /// How an optimisation went.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub struct Convergence {
     /// Whether the objective settled before the limit on iterations. The map is usable either way.
     pub converged: bool,

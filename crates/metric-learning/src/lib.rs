@@ -3,10 +3,11 @@
 //!
 //! [`Pca`] needs no labels. [`WithinClassWhitening`] learns in closed form from the items that
 //! have one, [`Lmnn`] and [`Itml`] refine its result, and [`Mfml`] learns from several views of the
-//! same items at once. [`Adaptive`] fuses several views with no labels, or with some. Items are the rows of an `f64` array.
+//! same items at once. [`AdaptiveFusion`] fuses several views with no labels, or with some.
+//! Items are the rows of an `f32` or `f64` array; the arithmetic and the results are `f64`.
 //!
 //! ```
-//! use isoshape_metric_learning::{Labels, Mfml};
+//! use isoshape_metric_learning::{Labels, Mfml, ndarray};
 //!
 //! // The first column tells the classes apart; the second is louder, and noise.
 //! let items = ndarray::array![[0.0, 9.0], [0.1, -9.0], [1.0, 8.0], [1.1, -8.0]];
@@ -33,7 +34,7 @@ mod prior;
 mod training;
 mod whitening;
 
-pub use adaptive::{Adaptive, AdaptiveFit, AdaptiveView};
+pub use adaptive::{AdaptiveFit, AdaptiveFusion, AdaptiveView};
 pub use error::Error;
 pub use isoshape_numerics::Labels;
 pub use itml::Itml;
@@ -41,6 +42,7 @@ pub use lbfgs::Convergence;
 pub use linear_map::LinearMap;
 pub use lmnn::Lmnn;
 pub use mfml::{Mfml, MfmlFit};
+pub use ndarray;
 pub use pca::{Pca, Scaling};
 pub use prior::MetricFit;
 pub use whitening::WithinClassWhitening;

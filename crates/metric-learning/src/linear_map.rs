@@ -1,5 +1,6 @@
 //! What every learner fits.
 
+use isoshape_numerics::Real;
 use isoshape_numerics::linalg::{matmul, matmul_add};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
@@ -95,7 +96,11 @@ impl LinearMap {
     }
 
     /// Maps `items` (n x d) to n x k.
-    pub fn apply(&self, items: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
+    pub fn apply<T: Real>(&self, items: ArrayView2<T>) -> Result<Array2<f64>, Error> {
+        self.apply_f64(T::widen(items).view())
+    }
+
+    fn apply_f64(&self, items: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
         // Centring a tile at a time needs no copy of the items.
         const ROWS: usize = 256;
         const COLUMNS: usize = 256;

@@ -1,5 +1,6 @@
 //! Large-margin nearest neighbours (Weinberger and Saul 2009).
 
+use isoshape_numerics::Real;
 use isoshape_numerics::{Neighbor, nearest};
 use ndarray::{Array1, Array2, ArrayView2};
 use rayon::prelude::*;
@@ -49,7 +50,7 @@ impl Default for Lmnn {
 impl Lmnn {
     /// Fits to the labelled ones of `items` (n x d). Unless there is both a like and an unlike
     /// pair, the map only centres and scales.
-    pub fn fit(&self, items: ArrayView2<f64>, labels: &Labels) -> Result<MetricFit, Error> {
+    pub fn fit<T: Real>(&self, items: ArrayView2<T>, labels: &Labels) -> Result<MetricFit, Error> {
         check_setting(
             "neighbors",
             self.neighbors as f64,
@@ -58,7 +59,9 @@ impl Lmnn {
         )?;
         check_setting("push", self.push, 0.0..=1.0, "from 0 to 1")?;
         check_setting("prior", self.prior, 0.0..=1e9, "from 0 to 1e9")?;
-        refine_whitening(items, labels, |training| self.learn(training))
+        refine_whitening(T::widen(items).view(), labels, |training| {
+            self.learn(training)
+        })
     }
 
     fn learn(&self, training: &Training) -> (Array2<f64>, Convergence) {

@@ -1,5 +1,6 @@
 //! Multi-feature metric learning (Wang, Li and Fu 2019).
 
+use isoshape_numerics::Real;
 use isoshape_numerics::linalg::matmul;
 use isoshape_numerics::simd::{exp, ln};
 use ndarray::{Array1, Array2, Array3, ArrayView2, s};
@@ -55,6 +56,7 @@ impl Default for Mfml {
 /// mapped views side by side to get the distance √Σ_v uᵀ A u.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub struct MfmlFit {
     /// For each view, the map of its own metric A_v.
     pub maps: Vec<LinearMap>,
@@ -67,14 +69,16 @@ pub struct MfmlFit {
 impl Mfml {
     /// Fits to the labelled items of `views` (each n x d_v). Unless there is both a like and an
     /// unlike pair, the maps only centre and scale.
-    pub fn fit(&self, views: &[ArrayView2<f64>], labels: &Labels) -> Result<MfmlFit, Error> {
+    pub fn fit<T: Real>(&self, views: &[ArrayView2<T>], labels: &Labels) -> Result<MfmlFit, Error> {
         for (name, value) in [("tau", self.tau), ("rho", self.rho)] {
             check_setting(name, value, 1e-6..=1e6, "from 1e-6 to 1e6")?;
         }
         for (name, value) in [("beta", self.beta), ("lambda", self.lambda)] {
             check_setting(name, value, 0.0..=1e6, "from 0 to 1e6")?;
         }
-        let trainings = views.iter().map(|&view| Training::new(view, labels));
+        let trainings = views
+            .iter()
+            .map(|&view| Training::new(T::widen(view).view(), labels));
         let trainings: Vec<_> = trainings.collect::<Result<_, _>>()?;
         let d = views
             .iter()

@@ -1,5 +1,6 @@
 //! Principal component analysis.
 
+use isoshape_numerics::Real;
 use isoshape_numerics::linalg::{matmul_into, scatter, symmetric_eigen};
 use ndarray::{Array1, Array2, ArrayView2, Axis, Slice, s};
 use rayon::prelude::*;
@@ -46,7 +47,11 @@ impl Default for Pca {
 impl Pca {
     /// Fits to `items` (n x d). Components come in order of variance, each with its largest entry
     /// positive.
-    pub fn fit(&self, items: ArrayView2<f64>) -> Result<LinearMap, Error> {
+    pub fn fit<T: Real>(&self, items: ArrayView2<T>) -> Result<LinearMap, Error> {
+        self.fit_f64(T::widen(items).view())
+    }
+
+    fn fit_f64(&self, items: ArrayView2<f64>) -> Result<LinearMap, Error> {
         check_setting("dimensions", self.dimensions as f64, 1.0.., "at least 1")?;
         let (n, d) = items.dim();
         let wanted = self.dimensions.min(n.min(d));

@@ -11,6 +11,7 @@ use crate::{Convergence, Error, Labels, LinearMap, WithinClassWhitening};
 /// What [`Lmnn`](crate::Lmnn) or [`Itml`](crate::Itml) learned.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub struct MetricFit {
     /// The map (d x d) of the learned metric.
     pub map: LinearMap,

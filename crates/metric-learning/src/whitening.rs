@@ -1,5 +1,6 @@
 //! Shrunk within-class whitening.
 
+use isoshape_numerics::Real;
 use std::ops::Range;
 
 use isoshape_numerics::linalg::{matmul, symmetric_eigen};
@@ -32,11 +33,11 @@ pub struct WithinClassWhitening {
 
 impl WithinClassWhitening {
     /// Fits a d x d map to the labelled ones of `items` (n x d).
-    pub fn fit(&self, items: ArrayView2<f64>, labels: &Labels) -> Result<LinearMap, Error> {
+    pub fn fit<T: Real>(&self, items: ArrayView2<T>, labels: &Labels) -> Result<LinearMap, Error> {
         if let Some(shrinkage) = self.shrinkage {
             check_setting("shrinkage", shrinkage, 1e-12..=1.0, "from 1e-12 to 1")?;
         }
-        let training = Training::new(items, labels)?;
+        let training = Training::new(T::widen(items).view(), labels)?;
         let matrix = self.matrix(&training)?;
         LinearMap::new(training.mean, matrix)
     }

@@ -1,10 +1,13 @@
-use ndarray::{Array2, ArrayView2, Axis, parallel::prelude::*};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, Slice, parallel::prelude::*};
 
-use crate::linalg::{Real, check_finite, check_square};
+use crate::linalg::{Real, check_square};
+use crate::metric::narrowed;
 use crate::{Error, Metric};
 
 /// Entries this far below zero, relative to the largest, are rounding: `1 - cos` in f32 gives 1e-7.
 const ROUNDING: f64 = 1e-5;
+/// Rows that are filled together.
+const BAND: usize = 32;
 
 /// All distances between n items: n x n, finite and non-negative, with a zero diagonal.
 ///
@@ -13,9 +16,17 @@ const ROUNDING: f64 = 1e-5;
 pub struct DistanceMatrix(Array2<f64>);
 
 impl DistanceMatrix {
-    /// Checks an n x n array. Its diagonal and rounding-level negatives become zero.
+    /// Checks an n x n array. Its diagonal and rounding-level negatives become zero. Similarities
+    /// are refused.
     pub fn new(values: Array2<f64>) -> Result<Self, Error> {
         check_square(values.view())?;
+        let peaks = |(i, row): (usize, ArrayView1<f64>)| {
+            let is_above = |&other: &f64| other > row[i] * (1.0 + ROUNDING);
+            row[i] > 0.0 && !row.iter().any(is_above) && row.iter().any(|&other| other < row[i])
+        };
+        if values.len() > 1 && values.outer_iter().enumerate().all(peaks) {
+            return Err(Error::Similarities);
+        }
         let mut values = match values.is_standard_layout() {
             true => values,
             false => values.as_standard_layout().into_owned(),
@@ -36,23 +47,29 @@ impl DistanceMatrix {
         Ok(Self(values))
     }
 
-    /// The distances between the rows of `vectors` (n x d), computed in parallel and in single
-    /// precision.
+    /// The distances between the rows of `vectors` (n x d), computed in parallel, to the accuracy
+    /// of `f32`.
     pub fn from_vectors<T: Real>(vectors: ArrayView2<T>, metric: Metric) -> Result<Self, Error> {
-        check_finite(vectors)?;
-        let flat: Vec<f32> = vectors.iter().map(|&x| x.into() as f32).collect();
-        Self::from_flat(&flat, vectors.dim(), metric)
-    }
-
-    fn from_flat(flat: &[f32], (n, d): (usize, usize), metric: Metric) -> Result<Self, Error> {
+        let (flat, unit) = narrowed(vectors)?;
+        let (n, d) = vectors.dim();
         let vector = |i: usize| &flat[i * d..][..d];
         let mut values = Array2::zeros((n, n));
-        let rows = values.axis_iter_mut(Axis(0)).into_par_iter().enumerate();
-        rows.for_each(|(i, mut row)| {
-            for (j, out) in row.iter_mut().enumerate() {
-                *out = metric.distance(vector(i), vector(j)).into();
+        // A band of rows meets each other vector while that is in the cache.
+        let bands = values.axis_chunks_iter_mut(Axis(0), BAND).into_par_iter();
+        bands.enumerate().for_each(|(band, mut rows)| {
+            let first = band * BAND;
+            for (j, mut column) in rows.columns_mut().into_iter().enumerate().skip(first) {
+                for (out, i) in column.iter_mut().zip(first..) {
+                    *out = unit * f64::from(metric.distance(vector(i), vector(j)));
+                }
             }
         });
+        for first in (BAND..n).step_by(BAND) {
+            let (above, mut rest) = values.view_mut().split_at(Axis(0), first);
+            let band = Slice::from(first..n.min(first + BAND));
+            (rest.slice_each_axis_mut(|it| Slice::from(..[BAND.min(it.len), first][it.axis.0])))
+                .assign(&above.slice_axis(Axis(1), band).t());
+        }
         Self::new(values)
     }
 
@@ -87,6 +104,24 @@ impl DistanceMatrix {
 mod tests {
     use super::*;
     use ndarray::array;
+
+    #[test]
+    fn similarities_are_refused() {
+        let similar = array![[1.0, 0.2], [0.2, 1.0]];
+        assert_eq!(DistanceMatrix::new(similar), Err(Error::Similarities));
+    }
+
+    #[test]
+    fn distances_survive_any_scale_and_offset() {
+        for (scale, offset) in [(1.0, 0.0), (1e-200, 0.0), (1e200, 0.0), (1.0, 1e9)] {
+            let points =
+                Array2::from_shape_fn((70, 2), |(i, j)| offset + scale * (i * (3 + j)) as f64);
+            let found = DistanceMatrix::from_vectors(points.view(), Metric::Euclidean).unwrap();
+            for ((i, j), distance) in found.view().indexed_iter() {
+                assert!((distance / scale - 5.0 * i.abs_diff(j) as f64).abs() < 1e-4);
+            }
+        }
+    }
 
     #[test]
     fn rounding_is_accepted_and_real_negatives_are_not() {

@@ -10,6 +10,11 @@ pub enum Error {
         /// Its column count.
         columns: usize,
     },
+    /// A matrix holds similarities.
+    #[error(
+        "each row is largest on the diagonal, as similarities are; give distances, with 0 on the diagonal"
+    )]
+    Similarities,
     /// An entry cannot be used.
     #[error("row {row}, column {column} (from 0) is {value}: {cause}")]
     BadEntry {

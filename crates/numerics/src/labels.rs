@@ -15,6 +15,14 @@ impl Labels {
         Self::partial(names.into_iter().map(Some))
     }
 
+    /// `count` items, none of which has a class.
+    pub fn none(count: usize) -> Self {
+        Self {
+            classes: vec![None; count],
+            names: Vec::new(),
+        }
+    }
+
     /// From one class name per item, with `None` for an unlabelled item.
     pub fn partial<S: ToString>(names: impl IntoIterator<Item = Option<S>>) -> Self {
         let mut labels = Self::default();
@@ -51,7 +59,7 @@ impl Labels {
         &self.names
     }
 
-    /// The class name of `item`, if it has one.
+    /// The class name of `item`, if it has one. Panics if there is no such item.
     pub fn name(&self, item: usize) -> Option<&str> {
         self.classes[item].map(|class| self.names[class].as_str())
     }
@@ -67,12 +75,13 @@ impl Labels {
         members
     }
 
-    /// The labels of `items`, in that order.
+    /// The labels of `items`, in that order. Panics if one is out of range.
     pub fn select(&self, items: &[usize]) -> Self {
         Self::partial(items.iter().map(|&item| self.name(item)))
     }
 
-    /// The same n items, with every label hidden but those of `items`.
+    /// The same n items, with every label hidden but those of `items`. Panics if one is out of
+    /// range.
     pub fn keep_only(&self, items: &[usize]) -> Self {
         let mut names = vec![None; self.len()];
         for &item in items {

@@ -1,8 +1,7 @@
 //! What several isoshape stages need and that knows nothing of shapes.
 //!
 //! A [`DistanceMatrix`] holds all pairwise distances of a small collection, [`Neighbors`] holds
-//! only the nearest few of a large one, and [`Labels`] gives items their classes. [`linalg`] is
-//! dense algebra on `ndarray` arrays, and [`simd`] has vectorised slice kernels.
+//! only the nearest few of a large one, and [`Labels`] gives items their classes.
 //! A [`VectorSet`] answers exact nearest-neighbour queries, and a [`NeighborGraph`] keeps the
 //! neighbours of all its vectors up to date as they come and go.
 //!
@@ -16,24 +15,30 @@
 //! # Ok::<(), isoshape_numerics::Error>(())
 //! ```
 
+// What is hidden serves the other isoshape crates, and may change in any release.
 mod codes;
 mod distance_matrix;
 mod error;
 mod groups;
 mod labels;
+#[doc(hidden)]
 pub mod linalg;
 mod metric;
 mod neighbor_graph;
 mod neighbors;
 mod order;
+#[doc(hidden)]
 pub mod simd;
 mod vector_set;
 
 pub use distance_matrix::DistanceMatrix;
 pub use error::Error;
+#[doc(hidden)]
 pub use groups::groups_within;
 pub use labels::Labels;
+pub use linalg::Real;
 pub use metric::Metric;
+pub use ndarray;
 pub use neighbor_graph::NeighborGraph;
 pub use neighbors::{Neighbor, Neighbors, nearest};
 pub use order::natural_order;

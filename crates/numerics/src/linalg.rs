@@ -8,7 +8,7 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::{cholesky::llt, evd};
 use faer::{Accum, Mat, Par, diag::Diag};
 use faer_ext::IntoFaer;
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, NdFloat};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, CowArray, Ix2, NdFloat};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
@@ -16,6 +16,10 @@ use crate::Error;
 
 /// `f32` or `f64`.
 pub trait Real: NdFloat + Into<f64> {
+    /// `a` as `f64`, which is a copy only for `f32`.
+    #[doc(hidden)]
+    fn widen(a: ArrayView2<'_, Self>) -> CowArray<'_, f64, Ix2>;
+
     /// `out = alpha a b`, or `out += alpha a b`. Not generic, so that faer compiles once.
     #[doc(hidden)]
     fn gemm(
@@ -28,8 +32,12 @@ pub trait Real: NdFloat + Into<f64> {
 }
 
 macro_rules! real {
-    ($t:ty) => {
+    ($t:ty, |$a:ident| $widened:expr) => {
         impl Real for $t {
+            fn widen($a: ArrayView2<'_, $t>) -> CowArray<'_, f64, Ix2> {
+                $widened.into()
+            }
+
             #[inline(never)]
             fn gemm(
                 out: ArrayViewMut2<$t>,
@@ -45,8 +53,8 @@ macro_rules! real {
         }
     };
 }
-real!(f32);
-real!(f64);
+real!(f32, |a| a.mapv(f64::from));
+real!(f64, |a| a);
 
 /// The row-major m x n product of `a` (m x k) and `b` (k x n). Panics if the sizes disagree.
 pub fn matmul<T: Real>(a: ArrayView2<T>, b: ArrayView2<T>) -> Array2<T> {

@@ -1,5 +1,8 @@
+use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+use crate::linalg::{Real, check_finite};
 use crate::simd::{sum_pairs, vectorized};
 
 /// How two vectors are compared. For the cosine, scale them to unit length and use `Euclidean`.
@@ -27,4 +30,26 @@ impl Metric {
             },
         )
     }
+}
+
+/// The rows of `vectors` one after another in `f32`, and the factor on their distances.
+///
+/// That unit is a power of two, so it changes no digit. It brings their largest value near 1e12,
+/// which leaves the most room below for squares. `f64` rows are also centred, lest their mean take up all the digits.
+pub(crate) fn narrowed<T: Real>(vectors: ArrayView2<T>) -> Result<(Vec<f32>, f64), Error> {
+    check_finite(vectors)?;
+    let centre = |column: ndarray::ArrayView1<T>| {
+        let mut column = Vec::from_iter(column.iter().map(|&x| x.into()));
+        let middle = column.len() / 2;
+        *column.select_nth_unstable_by(middle, f64::total_cmp).1
+    };
+    let centres = match size_of::<T>() > size_of::<f32>() && !vectors.is_empty() {
+        true => Vec::from_iter(vectors.columns().into_iter().map(centre)),
+        false => vec![0.0; vectors.ncols()],
+    };
+    let values =
+        || (vectors.iter().zip(centres.iter().cycle())).map(|(&x, centre)| x.into() - centre);
+    let largest = values().fold(f64::MIN_POSITIVE, |most, x| x.abs().max(most));
+    let unit = (largest.log2().floor() - 40.0).exp2();
+    Ok((values().map(|x| (x / unit) as f32).collect(), unit))
 }

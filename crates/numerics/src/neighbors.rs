@@ -2,7 +2,8 @@ use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{DistanceMatrix, Metric, VectorSet};
+use crate::metric::narrowed;
+use crate::{DistanceMatrix, Metric, Real, VectorSet};
 
 /// An item, and its distance from a query.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -95,13 +96,18 @@ impl Neighbors {
 
     /// The `k` nearest others of each row of `vectors` (n x d): exact, computed in parallel, and
     /// with no n x n matrix.
-    pub fn from_vectors(
-        vectors: ArrayView2<f32>,
+    pub fn from_vectors<T: Real>(
+        vectors: ArrayView2<T>,
         metric: Metric,
         k: usize,
     ) -> Result<Self, crate::Error> {
-        let set = VectorSet::new(vectors.iter().copied().collect(), vectors.ncols(), metric)?;
-        Ok(Self(set.neighbors_of(&Vec::from_iter(0..set.len()), k)))
+        let (values, unit) = narrowed(vectors)?;
+        let set = VectorSet::new(values, vectors.ncols(), metric)?;
+        let mut rows = set.neighbors_of(&Vec::from_iter(0..set.len()), k);
+        for neighbor in rows.iter_mut().flatten() {
+            neighbor.distance = (unit * f64::from(neighbor.distance)) as f32;
+        }
+        Self::new(rows)
     }
 
     /// The number of items.
@@ -114,7 +120,7 @@ impl Neighbors {
         self.0.is_empty()
     }
 
-    /// The neighbours of item `i`, nearest first.
+    /// The neighbours of item `i`, nearest first. Panics if there is no such item.
     pub fn row(&self, i: usize) -> &[Neighbor] {
         &self.0[i]
     }

@@ -161,7 +161,11 @@ impl VectorSet {
     ///
     /// With the distances to their last neighbours as radii, these are the only rows of a
     /// neighbour graph that `query` can enter. Panics unless there is a radius for each vector.
-    pub fn reverse_search(&self, query: &[f32], radii: &[f32]) -> Result<Vec<Neighbor>, Error> {
+    pub(crate) fn reverse_search(
+        &self,
+        query: &[f32],
+        radii: &[f32],
+    ) -> Result<Vec<Neighbor>, Error> {
         assert_eq!(radii.len(), self.len(), "each vector needs a radius");
         self.check(query)?;
         let mut search = Reached {

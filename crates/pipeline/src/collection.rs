@@ -25,7 +25,7 @@ pub struct Collection {
     pub(crate) items: Vec<Item>,
     positions: HashMap<String, usize>,
     skipped: Vec<Skipped>,
-    progress: Option<Callback>,
+    pub(crate) progress: Option<Callback>,
 }
 
 #[derive(Clone)]

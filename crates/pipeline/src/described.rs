@@ -57,6 +57,7 @@ impl Recipe {
 impl Model {
     /// Describes every shape, in parallel, without fitting anything. It fails if none works.
     pub fn describe_all(&self, shapes: &Collection) -> Result<DescribedCollection, Error> {
+        self.recipe().check_attached()?;
         let outcomes = shapes.run(Stage::Describing, shapes.items.iter().collect(), |item| {
             self.describe_with(item.mesh()?.as_ref(), &item.vectors)
         })?;

@@ -116,7 +116,7 @@ impl Encoding {
         let equal = |rows: usize| Array1::from_elem(rows, 1.0 / rows as f32);
         let (weights, mut values) = match signature {
             Signature::PerShape(values) => (equal(1), values.insert_axis(Axis(0))),
-            Signature::PerVertex(values) => (surface.weights(), values),
+            Signature::PerVertex(values) => (surface.area_fractions(), values),
             Signature::PerPoint(values) => (equal(values.nrows()), values),
         };
         if let Self::Bag { .. } | Self::WordPairs { .. } = self {
@@ -183,7 +183,7 @@ impl Encoding {
                     ..Pca::default()
                 };
                 // The mixture is fitted about any origin, so the rows need no centring.
-                let map = pca.fit(sample.mapv(f64::from).view())?;
+                let map = pca.fit(sample)?;
                 let axes = map.matrix().t().mapv(|x| x as f32);
                 let params = GmmParams {
                     components,

@@ -3,12 +3,15 @@ use std::path::PathBuf;
 use crate::Skipped;
 
 /// Why a recipe, a shape or a whole job failed.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A mesh or a folder could not be read.
     #[error(transparent)]
     Read(#[from] isoshape_mesh_io::Error),
+    /// Vertices and faces are not a mesh.
+    #[error(transparent)]
+    Mesh(#[from] isoshape_mesh_io::MeshError),
     /// A mesh could not be repaired or simplified.
     #[error("preparing the mesh: {0}")]
     Prepare(#[from] isoshape_mesh_ops::Error),
@@ -58,7 +61,9 @@ pub enum Error {
     #[error("{}", no_shapes(.0))]
     NoShapes(Vec<Skipped>),
     /// No shape has this id.
-    #[error("there is no shape with the id {0:?}")]
+    #[error(
+        "there is no shape with the id {0:?}: an id is a path below the indexed folder, or the name that a program gave"
+    )]
     UnknownId(String),
     /// Labels are not one for each shape.
     #[error("there are {labels} labels for {shapes} shapes: give one for each id, in order")]
@@ -85,6 +90,26 @@ pub enum Error {
     Cancelled,
 }
 
+/// The message, since that is what a `main` that returns the error should print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<isoshape_descriptors::Error> for Error {
+    fn from(cause: isoshape_descriptors::Error) -> Self {
+        let stage = "a signature".into();
+        Self::Describe { stage, cause }
+    }
+}
+
+impl From<isoshape_spectral::Error> for Error {
+    fn from(cause: isoshape_spectral::Error) -> Self {
+        Self::spectrum(cause.into())
+    }
+}
+
 impl Error {
     pub(crate) fn spectrum(cause: isoshape_descriptors::Error) -> Self {
         Self::Describe {
@@ -98,6 +123,12 @@ fn no_shapes(skipped: &[Skipped]) -> String {
     let causes = skipped.iter().map(|skipped| format!("\n  {skipped}"));
     match skipped {
         [] => "there are no meshes (OFF, OBJ, PLY, STL, glTF or GLB)".into(),
+        [first, _, ..] if skipped.iter().all(|it| it.cause == first.cause) => {
+            format!(
+                "none of the {} shapes could be used, for one cause:\n  {first}",
+                skipped.len()
+            )
+        }
         _ => format!("no shape could be used:{}", causes.collect::<String>()),
     }
 }

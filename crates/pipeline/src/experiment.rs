@@ -15,11 +15,12 @@ pub struct Experiment {
     /// Whose labels may be learned from.
     pub training: Training,
     /// Which shapes the steps that use no labels may see.
-    pub unlabelled_steps: FitScope,
+    pub unsupervised_scope: FitScope,
 }
 
 /// Whose labels an [`Experiment`] may learn from.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Training {
     /// Nobody's.
     #[default]
@@ -101,7 +102,7 @@ impl Experiment {
                 Stage::Learning,
                 splits.iter().enumerate().collect(),
                 |(run, split)| {
-                    let alone = self.unlabelled_steps == FitScope::TrainingShapes
+                    let alone = self.unsupervised_scope == FitScope::TrainingShapes
                         && !split.train.is_empty();
                     let vectors = if alone {
                         let described = recipe

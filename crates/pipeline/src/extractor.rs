@@ -115,10 +115,7 @@ impl Extractor {
         shapes: &Collection,
     ) -> Result<(Self, Sample<F>), Error> {
         recipe.check().map_err(Error::Recipe)?;
-        recipe
-            .views
-            .iter()
-            .try_for_each(|view| view.descriptor.check_attached())?;
+        recipe.check_attached()?;
         let sample = Sample::new(recipe, shapes)?;
         let encoders = recipe.views.iter().enumerate().map(|(v, view)| {
             let rows: Vec<_> = sample.rows.iter().map(|(_, rows)| rows[v].view()).collect();

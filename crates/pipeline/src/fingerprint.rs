@@ -1,4 +1,4 @@
-use isoshape_descriptors::{Mft, ShapeDna, Surface, Values};
+use isoshape_descriptors::{Mft, ShapeDna, Surface, ValueScale};
 use isoshape_mesh_io::{TriMesh, vec3};
 use isoshape_mesh_ops::Size;
 use isoshape_numerics::{Metric, linalg::symmetric_eigenvalues};
@@ -12,6 +12,8 @@ use crate::{Error, MeshFacts, Preparation};
 /// The last values tell the pose. They are scaled to count for nothing in a distance.
 const POSTURE_VALUES: usize = 6;
 const POSTURE_SCALE: f32 = 0.01;
+/// Duplicates are at most this far apart.
+const SAME_SHAPE: f32 = 0.05;
 /// Remeshing moves the posture by less than this, and another pose by more.
 const SAME_POSTURE: f32 = 0.012;
 
@@ -38,9 +40,6 @@ pub struct Comparison {
 }
 
 impl Fingerprint {
-    /// Duplicates are at most this far apart.
-    pub const SAME_OBJECT: f32 = 0.05;
-
     pub(crate) const EIGENPAIRS: usize = 50;
 
     /// Fixed here, so that fingerprints mean the same under every recipe.
@@ -62,7 +61,7 @@ impl Fingerprint {
         let count = Self::EIGENPAIRS - 1;
         let dna = ShapeDna {
             count,
-            values: Values::Logarithmic,
+            values: ValueScale::Logarithmic,
             ..Default::default()
         };
         let dna = dna.compute(surface.mesh(), surface.spectrum())?;
@@ -87,6 +86,7 @@ impl Fingerprint {
     }
 
     /// The fingerprint that has these [`values`](Self::values).
+    #[doc(hidden)]
     pub fn from_values(values: Vec<f32>) -> Self {
         Self(values)
     }
@@ -105,7 +105,7 @@ impl Fingerprint {
     pub(crate) fn unlikeness(&self, other: &Self) -> f32 {
         let first = self.0.len().saturating_sub(POSTURE_VALUES);
         let posture = Metric::Euclidean.distance(&self.0[first..], &other.0[first..]);
-        (self.distance(other) / Self::SAME_OBJECT).max(posture / (SAME_POSTURE * POSTURE_SCALE))
+        (self.distance(other) / SAME_SHAPE).max(posture / (SAME_POSTURE * POSTURE_SCALE))
     }
 }
 

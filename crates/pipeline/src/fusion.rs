@@ -1,7 +1,7 @@
 //! From one vector per view to one vector per shape.
 
 use isoshape_metric_learning::{
-    Adaptive, AdaptiveView, Convergence, Itml, LinearMap, Lmnn, MetricFit, Mfml, Pca,
+    AdaptiveFusion, AdaptiveView, Convergence, Itml, LinearMap, Lmnn, MetricFit, Mfml, Pca,
     WithinClassWhitening,
 };
 use isoshape_numerics::Labels;
@@ -26,7 +26,7 @@ pub enum Learning {
     Join,
     /// Views are weighed by how well they agree, and the directions in which near neighbours
     /// differ are shrunk. It needs no labels, and uses those that there are.
-    Adaptive(Adaptive),
+    Adaptive(AdaptiveFusion),
     /// MfML, searching with each view's own metric.
     Mfml(Mfml),
     /// MfML, searching with the consensus metric as the paper does.
@@ -120,7 +120,7 @@ fn join(views: &[ArrayView2<f64>]) -> Array2<f64> {
 /// The map of the joined views. Size stays out of the learning and is appended: shapes of any size
 /// are each other's neighbours, so agreement and whitening would remove what was asked for.
 fn adaptive(
-    params: &Adaptive,
+    params: &AdaptiveFusion,
     chains: &[Chain],
     recipe: &Recipe,
     labels: &Labels,

@@ -72,6 +72,7 @@ impl Index {
     }
 
     /// Puts an index together from what a [`Gallery`] holds.
+    #[doc(hidden)]
     pub fn from_parts(
         model: Model,
         entries: Vec<Entry>,
@@ -207,6 +208,7 @@ impl Index {
     }
 }
 
+#[doc(hidden)]
 impl Gallery for Index {
     type Error = Error;
 

@@ -38,4 +38,5 @@ impl std::fmt::Display for Stage {
     }
 }
 
-pub(crate) type Callback = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
+/// What a job reports to.
+pub type Callback = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;

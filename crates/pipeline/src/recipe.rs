@@ -28,6 +28,8 @@ const NAMED: &[(&str, &str)] = named![
 ];
 
 /// What to compute: plain data that prints as TOML, and that [`fit`](Self::fit) turns into a model.
+///
+/// On its own it loads only from formats that name their fields, such as TOML and JSON.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
@@ -187,6 +189,10 @@ impl Recipe {
         }
         views.for_each(|view| view.descriptor = source.clone());
         Ok(())
+    }
+
+    pub(crate) fn check_attached(&self) -> Result<(), Error> {
+        (self.views.iter()).try_for_each(|view| view.descriptor.check_attached())
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {

@@ -1,5 +1,7 @@
 //! What a search takes and gives.
 
+use std::borrow::Cow;
+
 use isoshape_mesh_io::TriMesh;
 use isoshape_mesh_ops::Size;
 use serde::{Deserialize, Serialize};
@@ -8,6 +10,7 @@ use crate::{Description, Fingerprint};
 
 /// Where a search starts. A `&TriMesh`, a `&Description` and a `&str` each convert to one.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub enum Query<'a> {
     /// A mesh as read.
     Mesh(&'a TriMesh),
@@ -58,7 +61,7 @@ pub struct Hit {
 }
 
 /// The hits of a search, best first. It works as a slice, and in a `for` loop.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Hits {
     pub(crate) hits: Vec<Hit>,
     pub(crate) class: Option<String>,
@@ -75,7 +78,7 @@ impl<'a> Search<'a> {
     }
 
     /// Considers only shapes whose [`Hit::fingerprint_distance`] is at most `cutoff`.
-    pub fn within(mut self, cutoff: f32) -> Self {
+    pub fn max_fingerprint_distance(mut self, cutoff: f32) -> Self {
         self.cutoff = Some(cutoff);
         self
     }
@@ -124,6 +127,18 @@ impl<'a> From<&'a Description> for Query<'a> {
 
 impl<'a> From<&'a str> for Query<'a> {
     fn from(id: &'a str) -> Self {
+        Self::Stored(id)
+    }
+}
+
+impl<'a> From<&'a Cow<'_, TriMesh>> for Query<'a> {
+    fn from(mesh: &'a Cow<TriMesh>) -> Self {
+        Self::Mesh(mesh)
+    }
+}
+
+impl<'a> From<&'a String> for Query<'a> {
+    fn from(id: &'a String) -> Self {
         Self::Stored(id)
     }
 }

@@ -33,16 +33,22 @@ fn cutoffs_and_filters_apply_before_the_top_k() {
     assert!(all.len() == 299 && all.is_sorted_by_key(|hit| hit.distance));
 
     let cutoff = all[9].fingerprint_distance;
-    let near = index.search("0", Search::top(99).within(cutoff)).unwrap();
+    let near = index
+        .search("0", Search::top(99).max_fingerprint_distance(cutoff))
+        .unwrap();
     let expected = all.iter().filter(|hit| hit.fingerprint_distance <= cutoff);
     assert!(near.iter().eq(expected));
     assert!(
         index
-            .search("0", Search::top(1).within(0.0))
+            .search("0", Search::top(1).max_fingerprint_distance(0.0))
             .unwrap()
             .is_empty()
     );
-    assert!(index.search("0", Search::top(1).within(f32::NAN)).is_err());
+    assert!(
+        index
+            .search("0", Search::top(1).max_fingerprint_distance(f32::NAN))
+            .is_err()
+    );
 
     index.set_label("30", Some("thin")).unwrap();
     index.set_label("200", Some("thick")).unwrap();

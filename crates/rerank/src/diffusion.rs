@@ -15,11 +15,11 @@ use crate::walk::{bhattacharyya, cells_for, dense, identity, profiles, propagate
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Diffusion {
     /// The graph that P is made from.
-    pub graph: Graph,
+    pub graph: DiffusionGraph,
     /// The matrix A₀.
-    pub start: Start,
+    pub start: DiffusionStart,
     /// One step.
-    pub update: Update,
+    pub update: DiffusionUpdate,
     /// The number of steps. More of them join longer chains of items.
     pub steps: u8,
     /// The share of A₀ that is mixed back in at each step, from 0 to 1.
@@ -30,7 +30,7 @@ pub struct Diffusion {
 /// Which neighbours an item is linked to, and how strongly.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Graph {
+pub enum DiffusionGraph {
     /// Mostly to its reciprocal neighbours, within a radius that each item finds for itself.
     Adaptive,
     /// To this many nearest, by a locally scaled Gaussian kernel.
@@ -40,7 +40,7 @@ pub enum Graph {
 /// The matrix that diffusion starts from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Start {
+pub enum DiffusionStart {
     /// Each item is like itself alone.
     Identity,
     /// The graph's weights.
@@ -52,7 +52,7 @@ pub enum Start {
 /// One step of diffusion.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Update {
+pub enum DiffusionUpdate {
     /// A ← P A. Row i is where a walk from item i ends, and rows are compared by their overlap.
     OneSided,
     /// A ← P A Pᵀ, a walk on pairs of items. A itself is the similarity.
@@ -62,9 +62,9 @@ pub enum Update {
 impl Default for Diffusion {
     fn default() -> Self {
         Self {
-            graph: Graph::Adaptive,
-            start: Start::Identity,
-            update: Update::OneSided,
+            graph: DiffusionGraph::Adaptive,
+            start: DiffusionStart::Identity,
+            update: DiffusionUpdate::OneSided,
             steps: 32,
             restart: 0.0,
         }
@@ -75,9 +75,9 @@ impl Diffusion {
     /// The best process of Donoser and Bischof (2013): A ← P A Pᵀ from P.
     pub fn donoser_bischof(k: u8) -> Self {
         Self {
-            graph: Graph::Nearest(k),
-            start: Start::Transition,
-            update: Update::TwoSided,
+            graph: DiffusionGraph::Nearest(k),
+            start: DiffusionStart::Transition,
+            update: DiffusionUpdate::TwoSided,
             steps: 8,
             restart: 0.0,
         }
@@ -87,7 +87,7 @@ impl Diffusion {
     /// the affinities.
     pub fn locally_constrained(k: u8) -> Self {
         Self {
-            start: Start::Affinity,
+            start: DiffusionStart::Affinity,
             ..Self::donoser_bischof(k)
         }
     }
@@ -96,7 +96,7 @@ impl Diffusion {
     /// A ← α P A Pᵀ + (1 - α) I.
     pub fn tensor_product(k: u8) -> Self {
         Self {
-            start: Start::Identity,
+            start: DiffusionStart::Identity,
             steps: 24,
             restart: 0.05,
             ..Self::donoser_bischof(k)
@@ -105,8 +105,8 @@ impl Diffusion {
 
     pub(crate) fn rule(&self) -> Rule {
         match self.graph {
-            Graph::Adaptive => Rule::Adaptive,
-            Graph::Nearest(k) => Rule::Nearest(k.into()),
+            DiffusionGraph::Adaptive => Rule::Adaptive,
+            DiffusionGraph::Nearest(k) => Rule::Nearest(k.into()),
         }
     }
 
@@ -114,12 +114,12 @@ impl Diffusion {
     pub(crate) fn overlaps(&self, patch: &Patch, count: usize) -> Array2<f32> {
         let p = transitions(&patch.rows);
         let start = match self.start {
-            Start::Identity => &identity(p.len()),
-            Start::Affinity => &patch.rows,
-            Start::Transition => &p,
+            DiffusionStart::Identity => &identity(p.len()),
+            DiffusionStart::Affinity => &patch.rows,
+            DiffusionStart::Transition => &p,
         };
         let restart = self.restart as f32;
-        if self.update == Update::OneSided {
+        if self.update == DiffusionUpdate::OneSided {
             let walks = profiles(&p, start, &cells_for(&p, count), self.steps, restart);
             return bhattacharyya(walks, count);
         }

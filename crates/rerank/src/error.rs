@@ -10,6 +10,9 @@ pub enum Error {
     /// [`Diffusion::restart`](crate::Diffusion::restart) is out of range.
     #[error("the restart of diffusion is {0}; give a share from 0 to 1")]
     BadRestart(f64),
+    /// A candidate's distance is negative or not a number.
+    #[error("a candidate is at the distance {0}; give distances of 0 or more, not similarities")]
+    BadCandidate(f32),
     /// A numerical step failed.
     #[error(transparent)]
     Numerics(#[from] isoshape_numerics::Error),

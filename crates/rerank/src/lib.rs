@@ -8,13 +8,12 @@
 //! | --- | --- |
 //! | all distances | [`Reranker::rerank`] |
 //! | the nearest neighbours of each item of a large collection | [`Reranker::rerank_neighbors`] |
-//! | those lists, and one new query's nearest items | [`Reranker::query`] |
+//! | those lists, and one new query's nearest items | [`Reranker::rerank_query`] |
 //!
 //! The defaults need no tuning. [`Diffusion`] and [`NeighborSet`] hold the settings.
 //!
 //! ```
-//! use isoshape_numerics::{DistanceMatrix, Metric};
-//! use isoshape_rerank::Reranker;
+//! use isoshape_rerank::{DistanceMatrix, Metric, Reranker, ndarray};
 //!
 //! // Two parallel lines of 30 points, 8 apart.
 //! let points = ndarray::Array2::from_shape_fn((60, 2), |(i, axis)| match axis {
@@ -40,8 +39,9 @@ mod reciprocal;
 mod reranker;
 mod walk;
 
-pub use diffusion::{Diffusion, Graph, Start, Update};
+pub use diffusion::{Diffusion, DiffusionGraph, DiffusionStart, DiffusionUpdate};
 pub use error::Error;
-pub use isoshape_numerics::{DistanceMatrix, Metric, Neighbor, Neighbors};
+pub use isoshape_numerics::{DistanceMatrix, Metric, Neighbor, Neighbors, VectorSet};
+pub use ndarray;
 pub use neighbor_set::NeighborSet;
 pub use reranker::Reranker;

@@ -24,6 +24,7 @@ const WHOLE_PIECE: usize = 2048;
 /// It parses from, and displays as, `reciprocal`, `diffusion` or `neighbor-set`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "method", rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Reranker {
     /// The parameter-free distance mapping of Kuang, Li, Liu and Zou (2016), reconstructed.
     Reciprocal,
@@ -53,16 +54,16 @@ impl std::str::FromStr for Reranker {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = Self::all().into_iter().find(|m| m.to_string() == name);
+        let found = Self::all().find(|m| m.to_string() == name);
         found.ok_or_else(|| Error::UnknownMethod(name.to_owned()))
     }
 }
 
 impl Reranker {
     /// Every method, with its default settings.
-    pub fn all() -> [Self; 3] {
+    pub fn all() -> impl Iterator<Item = Self> {
         let sets = Self::NeighborSet(NeighborSet::default());
-        [Self::Reciprocal, Self::default(), sets]
+        [Self::Reciprocal, Self::default(), sets].into_iter()
     }
 
     /// How many neighbours of each item the method reads. Shorter lists work, less well.
@@ -143,16 +144,23 @@ impl Reranker {
     /// `graph` holds the collection's plain neighbour lists, and `candidates` the query's nearest
     /// items in rank order with plain distances: [`neighbors_needed`](Self::neighbors_needed) or
     /// any number more. A query at distance 0 from an item is taken to be that item. A fixed
-    /// number of lists is read, whatever the collection's size.
-    ///
-    /// Settings that [`rerank`](Self::rerank) refuses leave the candidates as they are.
-    pub fn query(&self, graph: &Neighbors, candidates: &[Neighbor]) -> Vec<Neighbor> {
-        if self.check().is_err() {
-            return candidates.to_vec();
+    /// number of lists is read, whatever the collection's size. Candidates that are newer than
+    /// `graph` are kept, as items with no neighbours.
+    pub fn rerank_query(
+        &self,
+        graph: &Neighbors,
+        candidates: &[Neighbor],
+    ) -> Result<Vec<Neighbor>, Error> {
+        self.check()?;
+        if let Some(bad) = candidates
+            .iter()
+            .find(|n| n.distance.is_nan() || n.distance < 0.0)
+        {
+            return Err(Error::BadCandidate(bad.distance));
         }
         let rule = self.rule();
         let node = |item: u32| Cow::Owned(rule.node(graph, item, graph.row(item as usize)));
-        let known = |n: &Neighbor| (n.index as usize) < graph.len() && n.distance >= 0.0;
+        let known = |n: &Neighbor| (n.index as usize) < graph.len();
         let count = rule.neighbors_needed().max(QUERY_PATCH);
         let near = nearest(candidates.iter().copied().filter(known).take(count), count);
         let centre = match near.first() {
@@ -162,13 +170,13 @@ impl Reranker {
         let patch = Patch::around(centre, near.into_iter(), QUERY_PATCH, node);
         let overlaps = self.overlaps(&patch, 1);
         let hubness = |item: u32| patch.hubness[patch.position(item)];
-        self.reorder(
+        Ok(self.reorder(
             candidates,
             &patch,
             overlaps.row(0),
             patch.hubness[0],
             hubness,
-        )
+        ))
     }
 
     fn rule(&self) -> Rule {

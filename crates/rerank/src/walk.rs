@@ -46,9 +46,17 @@ pub(crate) fn dense(rows: &Rows, cells: &[usize]) -> Array2<f32> {
 
 /// The cells by which the walks of the first `count` nodes are compared with all.
 pub(crate) fn cells_for(transitions: &Rows, count: usize) -> Vec<usize> {
-    match count {
-        1 => cells_around_first(transitions, PANEL),
-        _ => cells(transitions, CELLS),
+    // A patch that holds a whole piece stays exact, and so agrees with the full matrix.
+    let (inside, outside) = (transitions.len() - 1, transitions.len() as u32 - 1);
+    let leaks = || {
+        transitions[..inside]
+            .iter()
+            .flatten()
+            .any(|edge| edge.0 == outside)
+    };
+    match count == 1 && leaks() {
+        true => cells_around_first(transitions, PANEL),
+        false => cells(transitions, CELLS),
     }
 }
 

@@ -10,6 +10,7 @@ use crate::{Csr, Error, delaunay};
 /// Which triangles the cotangent formula is applied to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Discretization {
     /// The intrinsic Delaunay triangulation of the mollified mesh, on its tufted cover where it is
     /// open or non-manifold (Sharp and Crane 2020). No edge has a negative weight.
@@ -189,12 +190,12 @@ impl Laplacian {
     }
 
     /// The entries of L as (row, column, value), by rows.
-    pub fn stiffness(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+    pub fn stiffness_entries(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
         self.stiffness.entries()
     }
 
     /// The entries of M as (row, column, value), by rows.
-    pub fn mass(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+    pub fn mass_entries(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
         self.mass.entries()
     }
 }

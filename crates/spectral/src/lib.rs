@@ -29,10 +29,13 @@ mod sparse;
 mod spectrum;
 mod threads;
 
-pub use eigen::{Eigensolver, Phase};
+pub use eigen::Eigensolver;
+#[doc(hidden)]
+pub use eigen::Phase;
 pub use error::Error;
 pub use geodesics::HeatGeodesics;
-pub use isoshape_mesh_io::TriMesh;
+pub use isoshape_mesh_io::{MeshError, TriMesh};
 pub use laplacian::{Discretization, Laplacian, Mass};
+pub use ndarray;
 pub use sparse::Csr;
 pub use spectrum::{Evidence, SpectralDistance, Spectrum};

@@ -38,6 +38,7 @@ pub struct Evidence {
 /// A distance between vertices of the form d(x, y)² = Σ w(λ) (φ(x) - φ(y))², without zero modes.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum SpectralDistance {
     /// w = 1/λ² (Lipman, Rustamov and Funkhouser 2010).
     Biharmonic,

@@ -7,7 +7,7 @@ pub(crate) type Result<T, E = Cause> = std::result::Result<T, E>;
 /// What went wrong, and with which library. It prints as `file: cause`.
 ///
 /// The errors of reading, labelling and describing convert to it, so `?` serves a whole program.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[error("{}{cause}", path.as_ref().map_or(String::new(), |it| format!("{}: ", it.display())))]
 pub struct Error {
     path: Option<PathBuf>,
@@ -25,9 +25,24 @@ impl Error {
         &self.cause
     }
 
+    /// Whether a progress callback ended the job.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(
+            self.cause(),
+            Cause::Pipeline(isoshape_pipeline::Error::Cancelled)
+        )
+    }
+
     /// What went wrong, to keep.
     pub fn into_cause(self) -> Cause {
         *self.cause
+    }
+}
+
+/// The message, since that is what a `main` that returns the error should print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
     }
 }
 
@@ -113,6 +128,7 @@ impl From<std::io::Error> for Cause {
     }
 }
 
+#[doc(hidden)]
 impl From<rusqlite::Error> for Cause {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
@@ -130,6 +146,7 @@ impl From<rusqlite::Error> for Cause {
     }
 }
 
+#[doc(hidden)]
 impl From<rusqlite::types::FromSqlError> for Cause {
     fn from(error: rusqlite::types::FromSqlError) -> Self {
         Self::damaged(error)

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::error::{Cause, Result};
 use crate::rows::{self, FEATURES, MESHES, ORIGINALS, Origin, Table};
 use crate::state::{State, report};
-use crate::{Basis, Error, Library, blob, file, folder, write};
+use crate::{Error, Library, ModelSource, blob, file, folder, write};
 
 /// Up to this size a library is fitted again when a fortieth of it has changed. Beyond it, the
 /// fit has settled and costs more, so a quarter must change.
@@ -26,7 +26,7 @@ const CHUNK: usize = 1024;
 /// New features wait here, outside the library, until all are ready.
 const STAGED: Table = Table("temp.staged");
 
-/// What [`Library::refit`] or [`Library::set_basis`] did.
+/// What [`Library::refit`] or [`Library::set_model_source`] did.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Refit {
@@ -44,7 +44,7 @@ struct Sources {
 }
 
 impl State {
-    /// Fits codebooks to the first `shapes` that come, unless there is a model.
+    /// Fits codebooks to the first `shapes` that come, unless there is a model, which must be usable.
     pub fn start(&mut self, mut shapes: Collection) -> Result<()> {
         if self.model_if_any()?.is_none() {
             let progress = self.progress.clone();
@@ -53,7 +53,7 @@ impl State {
             self.header.sampled = shapes.len();
             self.commit(|state| state.put_model(model))?;
         }
-        Ok(())
+        Ok(storage::check_attached(self.model()?)?)
     }
 
     /// Beyond a tiny library, each fit waits for a fixed share of changes, so all fits together cost
@@ -251,13 +251,13 @@ impl Library {
         })
     }
 
-    /// Makes sure that the library is on `basis`. For another recipe it describes every shape
+    /// Makes sure that the library is on `source`. For another recipe it describes every shape
     /// again, all or nothing. Another fixed model or another shard is refused.
-    pub fn set_basis(&mut self, basis: impl Into<Basis>) -> Result<Refit, Error> {
-        self.write(|state| match basis.into() {
-            Basis::Recipe(recipe) if state.follows(&recipe)? => Ok(Refit::default()),
-            Basis::Recipe(recipe) => state.rebuild(&recipe, state.sources(&recipe)?),
-            Basis::Model { model, shard } => {
+    pub fn set_model_source(&mut self, source: impl Into<ModelSource>) -> Result<Refit, Error> {
+        self.write(|state| match source.into() {
+            ModelSource::Recipe(recipe) if state.follows(&recipe)? => Ok(Refit::default()),
+            ModelSource::Recipe(recipe) => state.rebuild(&recipe, state.sources(&recipe)?),
+            ModelSource::Model { model, shard } => {
                 let stored = state.model_if_any()?.map(Model::id);
                 let problem = if stored != Some(model.id()) {
                     "it has another model: index into a new file".into()

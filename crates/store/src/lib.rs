@@ -1,6 +1,6 @@
 //! A searchable library of 3D shapes in one SQLite file.
 //!
-//! A [`Library`] is made on a [`Basis`], mostly a recipe. It follows a [`Folder`] of mesh files, or
+//! A [`Library`] is made on a [`ModelSource`], mostly a recipe. It follows a [`Folder`] of mesh files, or
 //! takes meshes from memory, and fits its model again as it grows. It searches exactly as an
 //! [`Index`](isoshape_pipeline::Index) does. Whenever its process ends, it keeps what was finished.
 //!
@@ -42,5 +42,5 @@ pub use export::Export;
 pub use file::FORMAT;
 pub use fit::Refit;
 pub use folder::{Folder, Shard};
-pub use library::{Basis, Info, Library};
+pub use library::{Info, Library, ModelSource};
 pub use write::Changes;

@@ -30,7 +30,8 @@ pub struct Library {
 
 /// Where a library's model comes from. A [`Recipe`] converts to one.
 #[derive(Debug, Clone)]
-pub enum Basis {
+#[non_exhaustive]
+pub enum ModelSource {
     /// It is fitted to the library's shapes, and again as they change.
     Recipe(Recipe),
     /// It is this one, until [`Library::refit`] is called.
@@ -70,7 +71,7 @@ pub struct Info {
     pub finished: bool,
 }
 
-impl From<Recipe> for Basis {
+impl From<Recipe> for ModelSource {
     fn from(recipe: Recipe) -> Self {
         Self::Recipe(recipe)
     }
@@ -78,15 +79,15 @@ impl From<Recipe> for Basis {
 
 impl Library {
     /// Makes an empty library. It never overwrites a file.
-    pub fn create(path: impl AsRef<Path>, basis: impl Into<Basis>) -> Result<Self, Error> {
+    pub fn create(path: impl AsRef<Path>, source: impl Into<ModelSource>) -> Result<Self, Error> {
         let (path, mut header) = (path.as_ref(), Header::default());
-        let (recipe, model) = match basis.into() {
-            Basis::Recipe(recipe) if storage::has_codebooks(&recipe) => (recipe, None),
-            Basis::Recipe(recipe) => {
+        let (recipe, model) = match source.into() {
+            ModelSource::Recipe(recipe) if storage::has_codebooks(&recipe) => (recipe, None),
+            ModelSource::Recipe(recipe) => {
                 let model = storage::start(&recipe, &Collection::new());
                 (recipe, Some(model.map_err(|it| Cause::from(it).at(path))?))
             }
-            Basis::Model { model, shard } => {
+            ModelSource::Model { model, shard } => {
                 (header.fixed, header.shard) = (true, shard);
                 (model.recipe().clone(), Some(model))
             }

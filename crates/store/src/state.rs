@@ -7,15 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use isoshape_numerics::{NeighborGraph, Neighbors, VectorSet};
-use isoshape_pipeline::storage::{self, Gallery};
+use isoshape_pipeline::storage::{self, Callback, Gallery};
 use isoshape_pipeline::{self as pipeline, Entry, Model, Progress, Recipe, Stage};
 use rusqlite::Connection;
 
 use crate::error::{Cause, Result};
 use crate::rows::{self, Header, MODEL, NEIGHBORS, VECTORS};
 use crate::{blob, file};
-
-pub(crate) type Callback = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
 
 pub(crate) struct State {
     pub path: PathBuf,

@@ -167,9 +167,17 @@ impl State {
                 origins.push((shape.position, origin.clone()));
             }
         }
+        // One folder may lie inside another.
+        let elsewhere = stored.iter().filter(|(_, shape)| !folder.owns(shape));
+        let elsewhere: HashMap<_, _> = elsewhere
+            .filter_map(|(id, shape)| Some((shape.origin.as_ref()?.path(), id)))
+            .collect();
         for it in &files {
             let Some(shape) = stored.get(&it.id) else {
-                work.push(it);
+                match elsewhere.get(&it.file.path) {
+                    Some(other) => changes.skipped.push(twice(&it.id, other)),
+                    None => work.push(it),
+                }
                 continue;
             };
             match &it.same {
@@ -188,7 +196,7 @@ impl State {
                 labels.push((shape.position, it.label));
             }
         }
-        changes.relabelled = labels.len();
+        changes.relabeled = labels.len();
 
         let unlisted = folder.skipped();
         (changes.skipped).extend(unlisted.iter().filter(|it| takes(&it.id)).cloned());
@@ -254,6 +262,15 @@ fn taken(id: &str, shape: &Stored) -> Skipped {
         id: id.into(),
         cause: format!(
             "another shape, from {source}, has this id: give this folder a prefix, or remove that shape"
+        ),
+    }
+}
+
+fn twice(id: &str, other: &str) -> Skipped {
+    Skipped {
+        id: id.into(),
+        cause: format!(
+            "this file is the shape {other:?} already: index the folder that it came from, or remove that shape"
         ),
     }
 }

@@ -1,6 +1,7 @@
 //! Adding and removing shapes.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -31,7 +32,7 @@ pub struct Changes {
     /// How many files were as they had been.
     pub unchanged: usize,
     /// How many stored shapes got another label, or lost theirs.
-    pub relabelled: usize,
+    pub relabeled: usize,
     /// The ids of the folder's shapes whose files are gone.
     pub gone: Vec<String>,
     /// How many of those were removed.
@@ -263,7 +264,19 @@ impl Library {
 
     /// [`insert`](Self::insert)s many shapes in parallel, with their labels and plain vectors.
     pub fn insert_all(&mut self, shapes: &Collection) -> Result<Changes, Error> {
-        let (mut changes, failed) = self.write(|state| state.insert(shapes))?;
+        let (mut changes, failed) = self.write(|state| {
+            let own = state.progress.clone();
+            if let Some(theirs) = storage::progress(shapes) {
+                let own = own.clone();
+                state.progress = Arc::new(move |it| {
+                    own(it)?;
+                    theirs(it)
+                });
+            }
+            let outcome = state.insert(shapes);
+            state.progress = own;
+            outcome
+        })?;
         changes.skipped = (shapes.skipped().iter().cloned().chain(skipped(failed))).collect();
         Ok(changes)
     }
@@ -271,6 +284,7 @@ impl Library {
     /// [`insert`](Self::insert)s shapes that were described elsewhere: each is an id with what
     /// [`storage::extract`] gave for a model of this library's recipe. With codebooks that would
     /// not be enough, so such recipes are refused.
+    #[doc(hidden)]
     pub fn insert_features(
         &mut self,
         shapes: impl ExactSizeIterator<Item = (String, Features, TriMesh)> + Send,
@@ -301,8 +315,13 @@ impl Library {
         })
     }
 
+    /// Removes the shape of that id.
+    pub fn remove(&mut self, id: &str) -> Result<(), Error> {
+        self.remove_many(&[id]).map(drop)
+    }
+
     /// Removes shapes, and returns how many. If any id is unknown, it removes none.
-    pub fn remove(&mut self, ids: &[impl AsRef<str>]) -> Result<usize, Error> {
+    pub fn remove_many(&mut self, ids: &[impl AsRef<str>]) -> Result<usize, Error> {
         let ids = BTreeSet::from_iter(ids.iter().map(AsRef::as_ref));
         self.write(|state| {
             state.remove(&ids)?;

@@ -47,7 +47,7 @@ impl Args {
         let distances = described.distances()?;
         // The species are known only from here on, to judge the result.
         let labels = Labels::new(creatures.iter().map(|(_, species, _)| species));
-        let measures = score(&distances, &labels)?.micro;
+        let measures = score(&distances, &labels)?.micro_average;
 
         let meshes: Vec<_> = creatures.iter().map(|(.., mesh)| mesh).collect();
         let queries: Vec<_> = (0..creatures.len())

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use isoshape::eval::{LabelSource, MatrixFile, Rows};
+use isoshape::eval::{LabelSource, MatrixFile, RowIdentity};
 use serde_json::json;
 
 use crate::arguments::{self, Rerank};
@@ -43,7 +43,7 @@ impl Args {
         let n = found.ids.len();
         let matrix = MatrixFile {
             distances: found.matrix,
-            rows: Rows::Ids(found.ids),
+            rows: RowIdentity::Ids(found.ids),
         };
         out.write(&matrix)?;
         let ids = MatrixFile::ids_path(&self.out);
@@ -52,7 +52,7 @@ impl Args {
             "ids": ids.to_string_lossy(),
             "items": n,
             "recipe": recipe.name,
-            "labelled": found.labels.classes().iter().flatten().count(),
+            "labeled": found.labels.classes().iter().flatten().count(),
             "skipped": found.skipped,
         });
         let (out, ids) = (plain(self.out.display()), plain(ids.display()));

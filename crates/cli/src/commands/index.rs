@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use isoshape::Recipe;
 use isoshape::eval::LabelSource;
-use isoshape::store::{Basis, Cause, Changes, Folder, Library, Shard};
+use isoshape::store::{Cause, Changes, Folder, Library, ModelSource, Shard};
 use serde::Serialize;
 
 use super::refit::warn_of_simplified;
@@ -47,21 +47,21 @@ struct Record<'a> {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (folder, basis) = (self.folder(console)?, self.basis()?);
+        let (folder, source) = (self.folder(console)?, self.source()?);
         let mut library = match Library::open(&self.library) {
             Err(error) if matches!(error.cause(), Cause::Missing) => {
                 if folder.is_empty() {
                     console.skip(folder.skipped());
                     bail!(self.no_meshes());
                 }
-                let basis = basis.clone().unwrap_or_else(|| Recipe::default().into());
-                Library::create(&self.library, basis)?
+                let source = source.clone().unwrap_or_else(|| Recipe::default().into());
+                Library::create(&self.library, source)?
             }
             opened => opened?,
         };
         library.on_progress(console.callback());
-        if let Some(basis) = basis {
-            let refit = library.set_basis(basis)?;
+        if let Some(source) = source {
+            let refit = library.set_model_source(source)?;
             if refit.described > 0 {
                 let count = refit.described;
                 console.note(format_args!("described {count} shapes by the new recipe"));
@@ -96,7 +96,7 @@ impl Args {
         for (count, what) in [
             (changes.replaced, "replaced"),
             (changes.unchanged, "unchanged"),
-            (changes.relabelled, "relabelled"),
+            (changes.relabeled, "relabelled"),
             (changes.gone.len() - changes.removed, "gone"),
             (changes.removed, "removed"),
             (changes.skipped.len(), "skipped"),
@@ -120,10 +120,10 @@ impl Args {
         Ok(folder)
     }
 
-    fn basis(&self) -> Result<Option<Basis>> {
+    fn source(&self) -> Result<Option<ModelSource>> {
         let Some(from) = &self.model else {
             let recipe = self.recipe.as_ref().map(Recipe::load).transpose()?;
-            return Ok(recipe.map(Basis::from));
+            return Ok(recipe.map(ModelSource::from));
         };
         let (model, shard) = (Library::open(from)?.model()?, self.shard);
         let name = from.display();
@@ -131,7 +131,7 @@ impl Args {
             model.is_fitted(),
             "{name} has no fitted model yet: finish indexing it first"
         );
-        Ok(Some(Basis::Model { model, shard }))
+        Ok(Some(ModelSource::Model { model, shard }))
     }
 
     fn no_meshes(&self) -> String {

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use isoshape::mesh_io::{TriMesh, read};
 use isoshape::store::{Cause, Library};
 use isoshape::{Error, Hits, Search};
@@ -14,6 +14,7 @@ use crate::table::{Table, significant};
 
 /// Find the shapes of a library that are most like a mesh
 #[derive(clap::Args)]
+#[command(visible_alias = "search")]
 pub struct Args {
     /// Mesh files, or folders of them
     #[arg(value_name = "MESH", required_unless_present = "id")]
@@ -61,6 +62,7 @@ impl Args {
         } else if library.is_empty()? {
             console.warn("the library has no shapes");
         }
+        self.check_names(&library)?;
         let mut answers = Vec::new();
         let mut answer = |name: String, file, hits| {
             show(&name, &hits, console)?;
@@ -77,7 +79,7 @@ impl Args {
                 hits => answer(id.clone(), None, hits?)?,
             }
         }
-        anyhow::ensure!(
+        ensure!(
             unknown < self.id.len() + self.meshes.len(),
             "no query could be answered"
         );
@@ -108,13 +110,39 @@ impl Args {
         Ok(())
     }
 
+    /// Refuses two slips that would otherwise end in a puzzling answer.
+    fn check_names(&self, library: &Library) -> Result<()> {
+        if let [path] = &self.meshes[..]
+            && !path.exists()
+            && let Some(entry) = library.get(&path.to_string_lossy())?
+        {
+            bail!(
+                "there is no file {:?}; for the stored shape, give it as `--id`",
+                entry.id
+            );
+        }
+        if !self.only.is_empty() {
+            let entries = library.entries()?;
+            ensure!(
+                entries.iter().any(|entry| self.admits(&entry.id)),
+                "no id starts with {:?}; `isoshape info --list` shows the ids",
+                self.only
+            );
+        }
+        Ok(())
+    }
+
+    fn admits(&self, id: &str) -> bool {
+        self.only.iter().any(|prefix| id.starts_with(prefix))
+    }
+
     fn search(&self) -> Search<'_> {
         let mut search = Search::top(self.k as usize);
         if let Some(cutoff) = self.cutoff {
-            search = search.within(cutoff);
+            search = search.max_fingerprint_distance(cutoff);
         }
         if !self.only.is_empty() {
-            search = search.only(|id| self.only.iter().any(|prefix| id.starts_with(prefix)));
+            search = search.only(|id| self.admits(id));
         }
         search
     }

@@ -24,7 +24,7 @@ impl Args {
         library.on_progress(console.callback());
         let mut refit = Refit::default();
         if let Some(recipe) = &self.recipe {
-            refit = library.set_basis(Recipe::load(recipe)?)?;
+            refit = library.set_model_source(Recipe::load(recipe)?)?;
         }
         if refit.described == 0 {
             refit = library.refit()?;

@@ -21,7 +21,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut library = Library::open(&self.library)?;
         library.on_progress(console.callback());
-        let (removed, shapes) = (library.remove(&self.ids)?, library.len()?);
+        let (removed, shapes) = (library.remove_many(&self.ids)?, library.len()?);
         let text = format!("removed {removed}, which leaves {shapes}");
         console.result(&json!({ "removed": removed, "shapes": shapes }), text)
     }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use isoshape::eval::{MatrixFile, RowOrder, Rows};
+use isoshape::eval::{MatrixFile, RowIdentity, RowOrder};
 use serde_json::json;
 
 use crate::arguments::{Rerank, row_order};
@@ -40,7 +40,7 @@ impl Args {
             "items": n,
             "method": self.method.0.map(|method| method.to_string()),
             "order": match matrix.rows {
-                Rows::Order(order) => Some(order),
+                RowIdentity::Order(order) => Some(order),
                 _ => None,
             },
         });

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use isoshape::eval::{
-    ClassScores, Curve, LabelSource, LabelledMatrix, Measures, RowOrder, TieRange, score,
+    ClassScores, Curve, LabelSource, LabeledMatrix, Measures, RowOrder, TieRange, score,
 };
 use serde::Serialize;
 
@@ -42,7 +42,7 @@ struct Record<'a> {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let matrix = LabelledMatrix::read(&self.matrix, &self.labels, self.order)?;
+        let matrix = LabeledMatrix::read(&self.matrix, &self.labels, self.order)?;
         (matrix.warnings.iter()).for_each(|warning| console.warn(warning));
         console.note(&matrix.statement);
         let result = score(&matrix.distances, &matrix.labels)?;
@@ -53,13 +53,13 @@ impl Args {
             "{queries} queries in a gallery of {gallery} items; a matrix does not say what was fitted"
         );
         let mut table = Table::new(&["mean over"], &Measures::NAMES);
-        table.row(&["queries (micro)"], scores(&result.micro));
+        table.row(&["queries (micro)"], scores(&result.micro_average));
         table.row(&["classes (macro)"], scores(&result.macro_average));
         for class in result.classes.iter().filter(|_| self.per_class) {
             table.row(&[&format!("  {}", class.name)], scores(&class.measures));
         }
         let record = Record {
-            micro: result.micro,
+            micro: result.micro_average,
             r#macro: result.macro_average,
             queries,
             gallery,

@@ -110,3 +110,25 @@ fn a_bad_setting_is_named() {
     let message = wks.compute(&spectrum).unwrap_err().to_string();
     assert!(message.starts_with("sigma is NaN"), "{message}");
 }
+
+#[test]
+fn a_spectrum_that_is_too_short_is_refused() {
+    let mesh = shapes::icosphere(2);
+    let spectrum = isoshape_spectral::Spectrum::compute(&mesh, 10).unwrap();
+    let wks = Wks::default().compute(&spectrum).unwrap_err();
+    assert!(matches!(
+        wks,
+        Error::TooFewEigenpairs {
+            needed: 100,
+            found: 10
+        }
+    ));
+    let dna = ShapeDna::default().compute(&mesh, &spectrum).unwrap_err();
+    assert!(matches!(
+        dna,
+        Error::TooFewEigenpairs {
+            needed: 41,
+            found: 10
+        }
+    ));
+}

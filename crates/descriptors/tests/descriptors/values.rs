@@ -71,14 +71,18 @@ fn kernel_signatures_of_a_sphere_follow_the_addition_theorem() {
         times: 3,
         range: Some([0.01, 0.16]),
         values,
-        ..Hks::default()
+        eigenpairs: 25,
     };
     let hks = |values| hks(values).compute(sphere.spectrum()).unwrap();
     let expected = array![0.01, 0.04, 0.16].mapv(heat);
-    assert_every_row(hks(Values::Linear), &expected, 0.01);
-    assert_every_row(hks(Values::Logarithmic), &(expected + 0.02).ln(), 0.01);
+    assert_every_row(hks(ValueScale::Linear), &expected, 0.01);
+    assert_every_row(hks(ValueScale::Logarithmic), &(expected + 0.02).ln(), 0.01);
 
-    let wks = Wks::default().compute(sphere.spectrum()).unwrap();
+    let wks = Wks {
+        eigenpairs: 25,
+        ..Wks::default()
+    };
+    let wks = wks.compute(sphere.spectrum()).unwrap();
     assert_every_row(wks, &Array1::ones(100), 0.01);
 
     let slope = |j: usize| {
@@ -91,6 +95,7 @@ fn kernel_signatures_of_a_sphere_follow_the_addition_theorem() {
         part(f64::cos).hypot(part(f64::sin))
     };
     let sihks = SiHks {
+        eigenpairs: 25,
         frequencies: 6,
         ..SiHks::default()
     };
@@ -104,7 +109,11 @@ fn distance_spectra_of_a_sphere_are_legendre_coefficients() {
     // The squared biharmonic distance has eigenvalues 2 Σ λ⁻², and -2 λ⁻² for each harmonic.
     let total: f64 = (1..5).map(harmonic).map(|(l, m)| m / (l * l)).sum();
     let expected = repeated(1, 22, |l| harmonic(l).0.powi(-2) / total);
-    let mft = Mft::default().compute(sphere.spectrum()).unwrap();
+    let mft = Mft {
+        eigenpairs: 25,
+        ..Mft::default()
+    };
+    let mft = mft.compute(sphere.spectrum()).unwrap();
     assert_relative_eq!(mft.mapv(f64::from), expected, max_relative = 0.02);
 
     // The arc length has eigenvalues of π/2 and -π/8 radii for degrees 0 and 1.
@@ -179,6 +188,7 @@ fn hks_and_wks_match_pyfm() {
     let hks = Hks {
         times: 3,
         range: Some([0.01, 1.0]),
+        eigenpairs: 30,
         ..Hks::default()
     };
     let expected = array![
@@ -193,6 +203,7 @@ fn hks_and_wks_match_pyfm() {
         energies: 3,
         range: Some([2.0, 5.0]),
         sigma: 0.45 / 1.5,
+        eigenpairs: 30,
         ..Wks::default()
     };
     let expected = array![

@@ -4,7 +4,7 @@ use crate::{names, save};
 
 const IDS: [&str; 4] = ["set/T1.off", "set/T2.off", "set/T10.off", "more/T11.OFF"];
 
-fn read(name: &str, content: impl AsRef<[u8]>, ids: &[&str]) -> Result<Labelling, Error> {
+fn read(name: &str, content: impl AsRef<[u8]>, ids: &[&str]) -> Result<Labeling, Error> {
     let dir = tempfile::tempdir().unwrap();
     LabelSource::File(save(&dir, name, content)).read(ids)
 }

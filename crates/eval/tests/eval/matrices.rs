@@ -18,7 +18,7 @@ fn matrices_and_any_ids_read_back_the_same() {
     ] {
         let file = MatrixFile {
             distances: lopsided(),
-            rows: Rows::Ids(ids.map(String::from).into()),
+            rows: RowIdentity::Ids(ids.map(String::from).into()),
         };
         for name in ["d.npy", "d.matrix", "d.txt", "d.CSV"] {
             let path = dir.path().join(name);
@@ -32,9 +32,9 @@ fn matrices_and_any_ids_read_back_the_same() {
         }
     }
     for (name, rows) in [
-        ("d.npy", Rows::Order(RowOrder::Labels)),
-        ("d.npy", Rows::Unknown),
-        ("d.matrix", Rows::Unknown),
+        ("d.npy", RowIdentity::Order(RowOrder::Labels)),
+        ("d.npy", RowIdentity::Unknown),
+        ("d.matrix", RowIdentity::Unknown),
     ] {
         let path = dir.path().join(name);
         let file = MatrixFile {
@@ -50,7 +50,7 @@ fn matrices_and_any_ids_read_back_the_same() {
 fn binary_files_of_other_tools_read_unless_cut_short() {
     let dir = tempfile::tempdir().unwrap();
     let bare = MatrixFile::read(save(&dir, "d.matrix", [0; 16]), None).unwrap();
-    assert_eq!(bare.rows, Rows::Order(RowOrder::Labels));
+    assert_eq!(bare.rows, RowIdentity::Order(RowOrder::Labels));
     let path = dir.path().join("d.npy");
     let transposed = lopsided()
         .view()
@@ -68,25 +68,31 @@ fn binary_files_of_other_tools_read_unless_cut_short() {
 #[test]
 fn text_matrices_read_alike_however_they_were_saved() {
     let dir = tempfile::tempdir().unwrap();
-    let named = Rows::Ids(["x", "y", "z"].map(String::from).into());
+    let named = RowIdentity::Ids(["x", "y", "z"].map(String::from).into());
     for (text, rows) in [
         (
             "3\n 0  1.5\t2 \r\n\r\n3 0 4.25\r\n5 6 -1e-9",
-            &Rows::Unknown,
+            &RowIdentity::Unknown,
         ),
         (
             "# made today\n0, 1.5, 2,\n3, 0, 4.25,\n5, 6, 0,\n",
-            &Rows::Unknown,
+            &RowIdentity::Unknown,
         ),
         (
             "Distances;;\n0;1,5;2\n3;0;4,25\n5;6;0\n;;\n",
-            &Rows::Unknown,
+            &RowIdentity::Unknown,
         ),
-        (",0,1,2\n0,0,1.5,2\n1,3,0,4.25\n2,5,6,0\n", &Rows::Unknown),
-        ("0,1,2\n0,1.5,2\n3,0,4.25\n5,6,0\n", &Rows::Unknown),
+        (
+            ",0,1,2\n0,0,1.5,2\n1,3,0,4.25\n2,5,6,0\n",
+            &RowIdentity::Unknown,
+        ),
+        ("0,1,2\n0,1.5,2\n3,0,4.25\n5,6,0\n", &RowIdentity::Unknown),
         ("Title\n,x,y,z\nx,0,1.5,2\ny,3,0,4.25\nz,5,6,0\n", &named),
         ("x,y,z\n0,1.5,2\n3,0,4.25\n5,6,0\n", &named),
-        ("id,0,1,2\n0,0,1.5,2\n1,3,0,4.25\n2,5,6,0\n", &Rows::Unknown),
+        (
+            "id,0,1,2\n0,0,1.5,2\n1,3,0,4.25\n2,5,6,0\n",
+            &RowIdentity::Unknown,
+        ),
         ("x 0 1.5 2\ny 3 0 4.25\nz 5 6 0\n", &named),
     ] {
         let file = MatrixFile::read(save(&dir, "d.matrix", text), None).unwrap();
@@ -134,23 +140,39 @@ fn rows_get_their_own_labels_in_whatever_order_they_are() {
     let read = |name: &str, distances, rows, order| {
         let path = dir.path().join(name);
         MatrixFile { distances, rows }.write(&path).unwrap();
-        let read = LabelledMatrix::read(path, &source, order).unwrap();
-        (score(&read.distances, &read.labels).unwrap().micro.ft, read)
+        let read = LabeledMatrix::read(path, &source, order).unwrap();
+        (
+            score(&read.distances, &read.labels)
+                .unwrap()
+                .micro_average
+                .ft,
+            read,
+        )
     };
-    let ids = Rows::Ids(listed.iter().map(|id| format!("c/T{id}.off")).collect());
+    let ids = RowIdentity::Ids(listed.iter().map(|id| format!("c/T{id}.off")).collect());
     for (name, distances, rows, order) in [
-        ("d.npy", by_id.clone(), Rows::Unknown, Some(RowOrder::Id)),
+        (
+            "d.npy",
+            by_id.clone(),
+            RowIdentity::Unknown,
+            Some(RowOrder::Id),
+        ),
         (
             "d.matrix",
             by_id.select(&listed),
-            Rows::Unknown,
+            RowIdentity::Unknown,
             Some(RowOrder::Labels),
         ),
-        ("d.matrix", by_id.clone(), Rows::Unknown, Some(RowOrder::Id)),
+        (
+            "d.matrix",
+            by_id.clone(),
+            RowIdentity::Unknown,
+            Some(RowOrder::Id),
+        ),
         (
             "d.txt",
             by_id.select(&listed),
-            Rows::Unknown,
+            RowIdentity::Unknown,
             Some(RowOrder::Labels),
         ),
         ("d.npy", by_id.select(&listed), ids, None),
@@ -158,7 +180,7 @@ fn rows_get_their_own_labels_in_whatever_order_they_are() {
         let (ft, read) = read(name, distances, rows, None);
         assert_eq!((ft, read.order), (1.0, order), "{}", read.statement);
     }
-    let (ft, forced) = read("d.npy", by_id, Rows::Unknown, Some(RowOrder::Labels));
+    let (ft, forced) = read("d.npy", by_id, RowIdentity::Unknown, Some(RowOrder::Labels));
     assert!(ft < 0.5 && forced.statement.contains("although"));
 }
 
@@ -167,7 +189,7 @@ fn without_ids_every_row_needs_one_line_of_labels() {
     let dir = tempfile::tempdir().unwrap();
     let matrix = save(&dir, "d.txt", "0 1 2\n3 0 4\n5 6 0\n");
     let read = |text, order| {
-        LabelledMatrix::read(
+        LabeledMatrix::read(
             &matrix,
             &LabelSource::File(save(&dir, "l.csv", text)),
             order,
@@ -185,5 +207,5 @@ fn without_ids_every_row_needs_one_line_of_labels() {
     );
     assert!(read("T1,x\nT2,x\n", None).is_err());
     assert!(read("T1,x\nT2,x\nT2,x\n", None).is_err());
-    assert!(LabelledMatrix::read(&matrix, &LabelSource::Folders, None).is_err());
+    assert!(LabeledMatrix::read(&matrix, &LabelSource::Folders, None).is_err());
 }

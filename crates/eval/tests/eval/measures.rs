@@ -20,10 +20,21 @@ fn one_query_scores_as_worked_by_hand() {
         (1.0 + g3 + g6) / (2.0 + g3),
         (1.0 + 2.0 / 3.0 + 0.5) / 3.0,
     ];
-    assert_abs_diff_eq!(scores.micro.values()[..], truth[..], epsilon = 1e-12);
+    assert_abs_diff_eq!(
+        scores.micro_average.values()[..],
+        truth[..],
+        epsilon = 1e-12
+    );
     let points = scores.curve.points();
     assert_eq!([points[0], points[19]], [(0.05, 1.0), (1.0, 0.5)]);
     assert_abs_diff_eq!(points[9].1, 5.0 / 6.0, epsilon = 1e-12);
+}
+
+#[test]
+fn minus_one_is_a_class_like_any_other() {
+    let distances = line(&[0.0, 1.0, 2.0, 10.0, 11.0, 12.0]);
+    let scores = score(&distances, &Labels::new([-1, -1, -1, 1, 1, 1])).unwrap();
+    assert_eq!((scores.queries.len(), scores.micro_average.ft), (6, 1.0));
 }
 
 #[test]
@@ -31,10 +42,11 @@ fn small_classes_are_searched_but_do_not_ask() {
     let distances = line(&[
         0.0, 2.0, 5.0, 0.5, 30.0, 41.0, 43.0, 47.0, 90.0, 91.0, 93.0, 97.0,
     ]);
-    let labels = Labels::new("a a a pair pair -1 -1 -1 b b b b".split(' '));
+    let names = "a a a pair pair ? ? ? b b b b".split(' ');
+    let labels = Labels::partial(names.map(|name| (name != "?").then_some(name)));
     let scores = score(&distances, &labels).unwrap();
     assert_eq!(scores.queries.len(), 7);
-    assert_abs_diff_eq!(scores.micro.nn, 5.0 / 7.0);
+    assert_abs_diff_eq!(scores.micro_average.nn, 5.0 / 7.0);
     assert_abs_diff_eq!(scores.macro_average.nn, (1.0 / 3.0 + 1.0) / 2.0);
     let worst = scores.worst_queries(1)[0];
     assert_eq!((worst.item, worst.first_hit), (0, 2));
@@ -51,7 +63,7 @@ fn equal_distances_are_reported_with_their_range() {
     let scores = score(&line(&[0.0; 6]), &Labels::new([0, 0, 0, 1, 1, 1])).unwrap();
     let ties = scores.ties.unwrap();
     assert_eq!(
-        [ties.worst.ft, scores.micro.ft, ties.best.ft],
+        [ties.worst.ft, scores.micro_average.ft, ties.best.ft],
         [0.0, 0.5, 1.0]
     );
 }
@@ -116,8 +128,10 @@ fn large_classes_rank_as_a_full_sort_does_however_the_distances_are_spread() {
         let scores = score_queries(row.view(), &Labels::new([1]), &Labels::new(&classes)).unwrap();
         let (worst, best) = scores
             .ties
-            .map_or((scores.micro, scores.micro), |ties| (ties.worst, ties.best));
-        assert_eq!(scores.micro.map, truth(|_| 0));
+            .map_or((scores.micro_average, scores.micro_average), |ties| {
+                (ties.worst, ties.best)
+            });
+        assert_eq!(scores.micro_average.map, truth(|_| 0));
         assert_eq!(worst.map, truth(|class| i32::from(class != 1)));
         assert_eq!(best.map, truth(|class| i32::from(class == 1)));
     }
@@ -150,9 +164,9 @@ fn kuangs_matrices_get_their_reference_scores() {
     ] {
         let source = LabelSource::File(data(&format!("matrices/{set}.cla")));
         let read =
-            LabelledMatrix::read(data(&format!("matrices/{set}-{matrix}.npy")), &source, None)
+            LabeledMatrix::read(data(&format!("matrices/{set}-{matrix}.npy")), &source, None)
                 .unwrap();
         let scores = score(&read.distances, &read.labels).unwrap();
-        assert_abs_diff_eq!(scores.micro.values()[..], truth[..], epsilon = 5e-5);
+        assert_abs_diff_eq!(scores.micro_average.values()[..], truth[..], epsilon = 5e-5);
     }
 }

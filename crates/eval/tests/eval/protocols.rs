@@ -68,9 +68,11 @@ fn held_out_scores_never_see_training_items() {
         run(Protocol::HeldOut).unwrap(),
         run(Protocol::WholeSet).unwrap(),
     );
-    assert_eq!(held_out.scores.micro.ft, 1.0);
+    assert_eq!(held_out.scores.micro_average.ft, 1.0);
     assert_eq!(held_out.scores.queries[3].item, 5);
-    assert!(whole.scores.micro.ft < 0.6 && whole.statement().contains("2 of these same items"));
+    assert!(
+        whole.scores.micro_average.ft < 0.6 && whole.statement().contains("2 of these same items")
+    );
     assert!(run(Protocol::NoLabels).is_err());
     assert_eq!(
         classification_accuracy(&distances, &labels, &split).unwrap(),
@@ -95,7 +97,7 @@ fn held_out_scores_never_see_training_items() {
     );
 
     let mut worse = held_out.clone();
-    worse.scores.micro.ft = 0.8;
+    worse.scores.micro_average.ft = 0.8;
     let summaries = Summary::by_protocol(&[held_out, whole, worse]);
     assert_eq!((summaries[0].runs, summaries[0].spread.ft), (1, 0.0));
     assert_abs_diff_eq!(summaries[1].mean.ft, 0.9);

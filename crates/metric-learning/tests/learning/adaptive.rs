@@ -1,6 +1,6 @@
 //! Fusion without labels.
 
-use isoshape_metric_learning::{Adaptive, AdaptiveView, Labels};
+use isoshape_metric_learning::{AdaptiveFusion, AdaptiveView, Labels};
 use isoshape_numerics::{Metric, Neighbors, linalg::matmul};
 use ndarray::{Array2, ArrayView2, Axis, concatenate};
 use rand::{Rng, SeedableRng};
@@ -48,7 +48,7 @@ fn fuse(views: &[Array2<f64>]) -> (f64, f64, Vec<f64>) {
     )
     .unwrap();
     let views: Vec<_> = views.iter().map(|view| plain(view.view())).collect();
-    let fit = Adaptive::default()
+    let fit = AdaptiveFusion::default()
         .fit(&views, &Labels::partial([None::<u8>; 144]))
         .unwrap();
     (
@@ -85,7 +85,7 @@ fn a_map_fitted_to_one_or_two_items_still_tells_others_apart() {
     .unwrap();
     for few in [vec![0], vec![0, 0, 0], vec![0, 20]] {
         let labels = Labels::partial(vec![None::<u8>; few.len()]);
-        let fit = Adaptive::default()
+        let fit = AdaptiveFusion::default()
             .fit(&[plain(items.select(Axis(0), &few).view())], &labels)
             .unwrap();
         assert!(first_tier(fit.map.apply(items.view()).unwrap().view()) > 0.95);

@@ -349,7 +349,7 @@ fn bad_input_is_named() {
         assert!(message(Array2::zeros((2, 0))).contains("nothing to fit"));
         assert!(message(Array2::zeros((2, 9000))).contains("PCA first"));
     }
-    assert_eq!(Mfml::default().fit(&[], &labels), Err(Error::Empty));
+    assert_eq!(Mfml::default().fit::<f64>(&[], &labels), Err(Error::Empty));
 }
 
 proptest! {
@@ -375,4 +375,13 @@ proptest! {
             assert!(total.is_finite() && (total > 0.0) == varied);
         }
     }
+}
+
+#[test]
+fn f32_items_give_the_map_of_their_f64_values() {
+    let narrow = Array2::from_shape_fn((40, 3), |(i, j)| ((i * (j + 2)) as f32).sin());
+    let (wide, labels) = (narrow.mapv(f64::from), Labels::new((0..40).map(|i| i % 4)));
+    let map = Lmnn::default().fit(narrow.view(), &labels).unwrap().map;
+    assert_eq!(map, Lmnn::default().fit(wide.view(), &labels).unwrap().map);
+    assert_eq!(map.apply(narrow.view()), map.apply(wide.view()));
 }

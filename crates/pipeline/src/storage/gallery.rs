@@ -135,7 +135,8 @@ fn rank<G: Gallery>(
     candidates.sort_by(Neighbor::rank_order);
     candidates.dedup();
     if let Some(reranker) = model.reranker() {
-        candidates = reranker.query(graph.neighbors(), &candidates);
+        candidates =
+            (reranker.rerank_query(graph.neighbors(), &candidates)).map_err(Error::from)?;
     }
     candidates.retain(|it| allows(it.index as usize));
 

@@ -13,6 +13,7 @@ use crate::extractor::Extractor;
 pub use crate::features::Features;
 use crate::fusion::Fusion;
 pub use crate::fusion::MOST_FITTED;
+pub use crate::progress::Callback;
 use crate::{Collection, Error, Model, Progress, Recipe, Stage, Vectors};
 pub use gallery::{Gallery, duplicates};
 
@@ -31,6 +32,16 @@ pub fn attach(model: &mut Model, recipe: &Recipe) {
     if model.recipe() == recipe {
         model.recipe_mut().clone_from(recipe);
     }
+}
+
+/// Refuses a model that lacks the code of a custom view, and so would fail on every shape.
+pub fn check_attached(model: &Model) -> Result<(), Error> {
+    model.recipe().check_attached()
+}
+
+/// The progress callback of `shapes`, if it has one.
+pub fn progress(shapes: &Collection) -> Option<Callback> {
+    shapes.progress.clone()
 }
 
 /// The hash that a mesh has in [`MeshFacts`](crate::MeshFacts).
@@ -115,6 +126,7 @@ pub fn place(
 
 impl Progress {
     /// `done` of the `total` steps of a stage.
+    #[doc(hidden)]
     pub fn new(stage: Stage, done: usize, total: usize) -> Self {
         Self { stage, done, total }
     }

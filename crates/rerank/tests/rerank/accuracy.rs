@@ -34,10 +34,11 @@ fn classes_of_any_size_and_form_gain_or_stay() {
     println!("| NN / FT | none | reciprocal | diffusion | neighbor-set |\n|---|---|---|---|---|");
     for (name, set, gain) in sets {
         let [nn, ft] = set.score(&set.distances);
-        let after = Reranker::all().map(|m| set.score(&m.rerank(&set.distances).unwrap()));
-        let cells = after.map(|[nn, ft]| format!("{nn:.1} / {ft:.1}"));
+        let after =
+            Vec::from_iter(Reranker::all().map(|m| set.score(&m.rerank(&set.distances).unwrap())));
+        let cells = Vec::from_iter(after.iter().map(|[nn, ft]| format!("{nn:.1} / {ft:.1}")));
         println!("| {name} | {nn:.1} / {ft:.1} | {} |", cells.join(" | "));
-        for scores in after {
+        for scores in &after {
             assert!(scores[0] >= nn - 1.0 && scores[1] >= ft, "{name}");
         }
         assert!(after[1][1] >= ft + gain, "{name}");
@@ -60,8 +61,9 @@ fn without_clusters_the_true_neighbours_are_still_found() {
             (0..400).map(found).sum::<usize>() as f64 / 40.0
         };
         let before = recall(&seen);
-        let after = Reranker::all().map(|method| recall(&method.rerank(&seen).unwrap()));
-        let cells = after.map(|recall| format!("{recall:.1}")).join(" | ");
+        let after =
+            Vec::from_iter(Reranker::all().map(|method| recall(&method.rerank(&seen).unwrap())));
+        let cells = Vec::from_iter(after.iter().map(|recall| format!("{recall:.1}"))).join(" | ");
         println!("| {dimensions} dimensions | {before:.1} | {cells} |");
         assert!(after.iter().all(|&recall| recall > before - 3.5));
     }

@@ -2,14 +2,14 @@
 
 use approx::assert_relative_eq;
 use isoshape_numerics::{DistanceMatrix, Neighbor, Neighbors};
-use isoshape_rerank::{Diffusion, Error, Graph, Reranker};
+use isoshape_rerank::{Diffusion, DiffusionGraph, Error, Reranker};
 use ndarray::{Array2, Axis, array};
 
 use crate::data::{Set, clusters, euclidean, noise, ranked};
 
 fn methods() -> impl Iterator<Item = Reranker> {
     let two_sided = Reranker::Diffusion(Diffusion::donoser_bischof(5));
-    Reranker::all().into_iter().chain([two_sided])
+    Reranker::all().chain([two_sided])
 }
 
 fn sample() -> DistanceMatrix {
@@ -74,7 +74,9 @@ fn copies_stay_at_zero_and_nothing_else_does() {
             is_zero(&method.rerank(&distances).unwrap()),
             is_zero(&distances)
         );
-        let hits = method.query(&graph, &ranked(distances.row(25).iter().copied()));
+        let hits = method
+            .rerank_query(&graph, &ranked(distances.row(25).iter().copied()))
+            .unwrap();
         assert_eq!(items(&hits[..4]), [25, 140, 141, 142]);
         assert!(hits[3].distance == 0.0 && hits[4].distance > 0.0);
     }
@@ -90,7 +92,7 @@ fn a_query_beside_many_copies_finds_them_first() {
         let distances = offsets.outer_iter().map(|x| x.dot(&x).sqrt().into());
         let candidates = ranked(distances);
         for method in methods() {
-            let hits = method.query(&graph, &candidates);
+            let hits = method.rerank_query(&graph, &candidates).unwrap();
             assert_eq!(
                 items(&hits[..copies]),
                 items(&candidates[..copies]),
@@ -138,10 +140,10 @@ fn tiny_and_degenerate_collections_work() {
             for k in [0, 1, 64] {
                 let graph = Neighbors::from_matrix(&capped, k);
                 let lists = method.rerank_neighbors(&graph).unwrap();
-                assert!(method.query(&graph, &[]).is_empty());
+                assert!(method.rerank_query(&graph, &[]).unwrap().is_empty());
                 for i in 0..graph.len().min(5) {
                     assert_eq!(items(lists.row(i)), items(graph.row(i)));
-                    let hits = method.query(&graph, graph.row(i));
+                    let hits = method.rerank_query(&graph, graph.row(i)).unwrap();
                     assert_eq!(items(&hits), items(graph.row(i)));
                     assert!(hits.iter().all(|hit| hit.distance.is_finite()));
                 }
@@ -160,7 +162,11 @@ fn matrix_lists_and_stored_queries_agree() {
         for i in (0..102).step_by(9) {
             let mut hits = lists.row(i).to_vec();
             if method == Reranker::default() {
-                hits.extend(method.query(&graph, &ranked(distances.row(i).iter().copied())));
+                hits.extend(
+                    method
+                        .rerank_query(&graph, &ranked(distances.row(i).iter().copied()))
+                        .unwrap(),
+                );
             }
             for hit in hits {
                 let expected = matrix.row(i)[hit.index as usize] as f32;
@@ -176,7 +182,7 @@ fn candidates_that_the_graph_lacks_are_kept() {
     let candidates = ranked((0..300).map(|i| f64::from(300 - i)));
     for method in methods() {
         assert_eq!(
-            items(&method.query(&graph, &candidates)),
+            items(&method.rerank_query(&graph, &candidates).unwrap()),
             items(&candidates)
         );
     }
@@ -203,7 +209,7 @@ fn names_and_settings_round_trip_and_bad_ones_are_refused() {
     assert!(read(r#"{"method": "diffusion", "step": 3}"#).is_err());
     assert!(read(r#"{"method": "diffusion", "restart": 2}"#).is_err());
     let bad = Reranker::Diffusion(Diffusion {
-        graph: Graph::Nearest(3),
+        graph: DiffusionGraph::Nearest(3),
         restart: -1.0,
         ..Diffusion::default()
     });

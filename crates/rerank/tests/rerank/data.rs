@@ -90,7 +90,7 @@ impl Set {
         for (&query, mut row) in queries.iter().zip(table.outer_iter_mut()) {
             let mut hits = ranked(gallery.iter().map(|&j| self.distances.row(query)[j]));
             if let Some(method) = method {
-                hits = method.query(&graph, &hits);
+                hits = method.rerank_query(&graph, &hits).unwrap();
             }
             for hit in hits {
                 row[hit.index as usize] = hit.distance.into();
@@ -98,7 +98,7 @@ impl Set {
         }
         let (queries, gallery) = (self.labels.select(&queries), self.labels.select(&gallery));
         let scores = score_queries(table.view(), &queries, &gallery);
-        scores.unwrap().micro
+        scores.unwrap().micro_average
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use isoshape_eval::{LabelSource, LabelledMatrix, RowOrder, score};
+use isoshape_eval::{LabelSource, LabeledMatrix, RowOrder, score};
 use isoshape_rerank::{Diffusion, Reranker};
 
 use crate::data::Set;
@@ -12,7 +12,7 @@ fn read(name: &str, version: &str) -> Set {
     let folder = PathBuf::from(data).join("matrices");
     let labels = LabelSource::File(folder.join(format!("{name}.cla")));
     let path = folder.join(format!("{name}-{version}.npy"));
-    let matrix = LabelledMatrix::read(path, &labels, Some(RowOrder::Id)).unwrap();
+    let matrix = LabeledMatrix::read(path, &labels, Some(RowOrder::Id)).unwrap();
     Set {
         distances: matrix.distances,
         labels: matrix.labels,
@@ -29,7 +29,7 @@ fn reciprocal_is_as_good_as_its_authors() {
             let reranked = method.as_ref().map(|m| m.rerank(&set.distances).unwrap());
             score(reranked.as_ref().unwrap_or(&set.distances), &set.labels)
                 .unwrap()
-                .micro
+                .micro_average
         });
         let cells = scores.map(|s| format!("{:.1} / {:.1}", 100.0 * s.nn, 100.0 * s.ft));
         println!("| {title} | {} |", cells.join(" | "));
@@ -42,7 +42,8 @@ fn reciprocal_is_as_good_as_its_authors() {
         None,
         &names.map(|name| read(name, "pa-reranked")),
     );
-    let ours = Reranker::all().map(|method| row(&method.to_string(), Some(method), &sets));
+    let ours =
+        Vec::from_iter(Reranker::all().map(|method| row(&method.to_string(), Some(method), &sets)));
     for (title, process) in [
         ("donoser_bischof(6)", Diffusion::donoser_bischof(6)),
         ("locally_constrained(6)", Diffusion::locally_constrained(6)),

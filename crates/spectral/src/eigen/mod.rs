@@ -60,6 +60,7 @@ impl Eigensolver {
     }
 
     /// Solves as [`solve`](Self::solve) does, and tells where the time went.
+    #[doc(hidden)]
     pub fn profile(&self, laplacian: &Laplacian, k: usize) -> Result<Vec<Phase>, Error> {
         let meter = Meter::running();
         self.metered(laplacian, k, &meter)?;

@@ -21,9 +21,13 @@ fn a_right_triangle_has_the_textbook_matrices() {
     for discretization in BOTH {
         let laplacian = Laplacian::with_mass(&mesh, discretization, Mass::Consistent).unwrap();
         let stiffness = array![[1.0, -0.5, -0.5], [-0.5, 0.5, 0.0], [-0.5, 0.0, 0.5]];
-        assert_abs_diff_eq!(dense(3, laplacian.stiffness()), stiffness, epsilon = 1e-12);
+        assert_abs_diff_eq!(
+            dense(3, laplacian.stiffness_entries()),
+            stiffness,
+            epsilon = 1e-12
+        );
         let mass = (Array2::eye(3) + 1.0) * (4.5 / 12.0);
-        assert_abs_diff_eq!(dense(3, laplacian.mass()), mass, epsilon = 1e-12);
+        assert_abs_diff_eq!(dense(3, laplacian.mass_entries()), mass, epsilon = 1e-12);
         assert_abs_diff_eq!(laplacian.masses(), array![1.5, 1.5, 1.5], epsilon = 1e-12);
     }
 }
@@ -37,8 +41,11 @@ fn delaunay_weights_are_never_negative_and_keep_the_area() {
         rough,
     ];
     for mesh in meshes {
-        let negative =
-            |laplacian: &Laplacian| laplacian.stiffness().any(|(i, j, x)| i != j && x > 1e-5);
+        let negative = |laplacian: &Laplacian| {
+            laplacian
+                .stiffness_entries()
+                .any(|(i, j, x)| i != j && x > 1e-5)
+        };
         assert!(negative(&Laplacian::new(&mesh, Cotan).unwrap()));
         let laplacian = Laplacian::new(&mesh, Delaunay).unwrap();
         assert!(!negative(&laplacian));
@@ -58,7 +65,9 @@ fn delaunay_does_not_depend_on_the_diagonals_of_a_flat_mesh() {
         let mesh = TriMesh::new(vertices.clone(), faces.to_vec()).unwrap();
         dense(
             4,
-            Laplacian::new(&mesh, discretization).unwrap().stiffness(),
+            Laplacian::new(&mesh, discretization)
+                .unwrap()
+                .stiffness_entries(),
         )
     };
     let (long, short) = ([[0, 1, 2], [0, 2, 3]], [[0, 1, 3], [1, 2, 3]]);
@@ -186,7 +195,11 @@ fn a_meshs_matrices_come_back_through_csr() {
             Laplacian::with_mass(&mesh, Cotan, mass).unwrap(),
             mesh.vertices().len(),
         );
-        let outside = from_dense(&dense(n, own.stiffness()), &dense(n, own.mass())).unwrap();
+        let outside = from_dense(
+            &dense(n, own.stiffness_entries()),
+            &dense(n, own.mass_entries()),
+        )
+        .unwrap();
         let truth = Truth {
             laplacian: outside,
             ..Truth::new(own)

@@ -43,7 +43,10 @@ impl Truth {
         // On the inverse, which keeps the low eigenvalues accurate beside slivers.
         let (n, shift) = (laplacian.masses().len(), 100.0 / laplacian.masses().sum());
         let whiten = Self::whiten(&laplacian, shift);
-        let inverse = matmul(whiten.view(), times(laplacian.mass(), whiten.t()).view());
+        let inverse = matmul(
+            whiten.view(),
+            times(laplacian.mass_entries(), whiten.t()).view(),
+        );
         let theta = symmetric_eigenvalues(inverse.view()).unwrap();
         let values = Array1::from_shape_fn(n, |i| 1.0 / theta[n - 1 - i].abs() - shift);
         Self { laplacian, values }
@@ -51,8 +54,13 @@ impl Truth {
 
     /// W with (L + shift M)⁻¹ = Wᵀ W.
     fn whiten(laplacian: &Laplacian, shift: f64) -> Array2<f64> {
-        let mass = laplacian.mass().map(|(i, j, value)| (i, j, shift * value));
-        let shifted = dense(laplacian.masses().len(), laplacian.stiffness().chain(mass));
+        let mass = laplacian
+            .mass_entries()
+            .map(|(i, j, value)| (i, j, shift * value));
+        let shifted = dense(
+            laplacian.masses().len(),
+            laplacian.stiffness_entries().chain(mass),
+        );
         invert_lower(cholesky(shifted.view()).unwrap().view())
     }
 
@@ -75,7 +83,10 @@ impl Truth {
                 "{context}: {i} is {value}, not {truth}"
             );
         }
-        let gram = matmul(vectors.t(), times(self.laplacian.mass(), vectors).view());
+        let gram = matmul(
+            vectors.t(),
+            times(self.laplacian.mass_entries(), vectors).view(),
+        );
         let error = largest(&(gram - Array2::<f64>::eye(values.len())));
         assert!(
             error < (tolerance / 30.0).max(1e-9),
@@ -105,8 +116,9 @@ impl Truth {
             if spectrum.zero_modes() == values.len() {
                 continue;
             }
-            let mass = |x: ArrayView2<f64>| times(self.laplacian.mass(), x);
-            let residuals = times(self.laplacian.stiffness(), vectors) - mass(vectors) * values;
+            let mass = |x: ArrayView2<f64>| times(self.laplacian.mass_entries(), x);
+            let residuals =
+                times(self.laplacian.stiffness_entries(), vectors) - mass(vectors) * values;
             let whiten = Self::whiten(&self.laplacian, values[values.len() - 1]);
             let solved = matmul(whiten.t(), matmul(whiten.view(), residuals.view()).view());
             let worst = largest(&(mass(solved.view()) * solved).sum_axis(Axis(0))).sqrt();

@@ -75,7 +75,7 @@ fn a_second_writer_is_refused_while_readers_go_on() {
     library.insert_all(&rings(0..3)).unwrap();
     library.on_progress(move |_| {
         let mut other = Library::open(&path).unwrap();
-        assert!(matches!(cause(other.remove(&["T0.off"])), Cause::Busy));
+        assert!(matches!(cause(other.remove("T0.off")), Cause::Busy));
         assert_eq!(other.search("T0.off", 1).unwrap()[0].id, "T1.off");
         CALLS.fetch_add(1, Ordering::Relaxed);
         ControlFlow::Continue(())
@@ -83,7 +83,7 @@ fn a_second_writer_is_refused_while_readers_go_on() {
     library.insert_all(&rings(10..13)).unwrap();
     assert!(CALLS.load(Ordering::Relaxed) > 3);
     let mut other = Library::open(place.path("db")).unwrap();
-    other.remove(&["T0.off"]).unwrap();
+    other.remove("T0.off").unwrap();
     assert_eq!(answers(&other), answers(&library));
     assert_eq!(fs::read_dir(place.path("")).unwrap().count(), 1);
 }

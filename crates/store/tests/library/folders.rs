@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 
 use isoshape_eval::LabelSource;
 use isoshape_pipeline::{Collection, Recipe};
-use isoshape_store::{Basis, Cause, Library, Shard};
+use isoshape_store::{Cause, Library, ModelSource, Shard};
 
 use crate::{Place, answers, cause, quick, ring};
 
@@ -50,8 +50,7 @@ fn only_new_and_changed_files_are_described() {
     assert!(matches!(&changes.skipped[..], [it] if it.id == "T3.off"));
     assert_eq!(library.search(&ring(3), 1).unwrap()[0].id, "T3.off");
 
-    let mut folder = place.folder("a");
-    let folder = folder.with_pruning();
+    let folder = place.folder("a").with_pruning();
     assert_eq!(library.update(&folder).unwrap().removed, 1);
     assert_eq!(library.info().unwrap().shapes, 7);
     assert!(library.get("mine").unwrap().is_some());
@@ -67,7 +66,7 @@ fn labels_stay_unless_new_ones_are_given() {
     folder.read_labels(&LabelSource::Folders).unwrap();
     let changes = library.update(&folder).unwrap();
     assert_eq!(
-        (changes.relabelled, changes.unchanged, changes.refitted),
+        (changes.relabeled, changes.unchanged, changes.refitted),
         (6, 6, true)
     );
     place.write("a/thin/T0.off", &ring(4));
@@ -86,14 +85,13 @@ fn a_second_folder_clobbers_nothing_and_a_moved_one_is_followed() {
     place.write("b/T0.off", &ring(30));
     let mut library = place.library("db");
     place.update(&mut library, "a");
-    let mut second = place.folder("b");
-    second = second.with_pruning();
+    let second = place.folder("b").with_pruning();
     let changes = library.update(&second).unwrap();
     assert_eq!(
         (changes.skipped.len(), changes.replaced, changes.gone.len()),
         (1, 0, 0)
     );
-    second = second.with_prefix("b/");
+    let second = second.with_prefix("b/");
     assert_eq!(library.update(&second).unwrap().added, 1);
     assert_eq!(place.update(&mut library, "b").unchanged, 1);
     assert_eq!(library.search(&ring(0), 1).unwrap()[0].id, "T0.off");
@@ -110,10 +108,29 @@ fn a_second_folder_clobbers_nothing_and_a_moved_one_is_followed() {
     fs::rename(place.path("b"), place.path("c")).unwrap();
     assert_eq!(place.update(&mut library, "c").unchanged, 1);
     fs::remove_file(place.path("c/T0.off")).unwrap();
-    let mut emptied = place.folder("c");
-    let emptied = emptied.with_pruning();
+    let emptied = place.folder("c").with_pruning();
     assert!(library.update(&emptied).is_err());
     assert_eq!(library.info().unwrap().shapes, 5);
+}
+
+#[test]
+fn a_folder_inside_another_adds_no_file_twice() {
+    let place = Place::new();
+    place.write_rings("a/inner", 0..3);
+    let mut library = place.library("db");
+    place.update(&mut library, "a");
+    let changes = place.update(&mut library, "a/inner");
+    assert_eq!((changes.added, changes.skipped.len()), (0, 3));
+    assert!(changes.skipped[0].cause.contains("inner/T0.off"));
+}
+
+#[test]
+fn a_collection_can_cancel_its_own_insertion() {
+    let place = Place::new();
+    let (mut library, mut shapes) = (place.library("db"), crate::rings(0..3));
+    shapes.on_progress(|_| ControlFlow::Break(()));
+    assert!(library.insert_all(&shapes).unwrap_err().is_cancelled());
+    assert_eq!(library.insert_all(&crate::rings(0..3)).unwrap().added, 3);
 }
 
 #[test]
@@ -147,7 +164,7 @@ fn merged_shards_equal_one_run() {
     let parts = [0, 1, 2].map(|i| {
         let (model, shard) = (whole.model().unwrap(), Shard::new(i, 3));
         let path = place.path(&format!("part{i}"));
-        let mut part = Library::create(&path, Basis::Model { model, shard }).unwrap();
+        let mut part = Library::create(&path, ModelSource::Model { model, shard }).unwrap();
         let unfinished = cause(Library::merge(&[&path], place.path("all")));
         assert!(unfinished.to_string().contains("not finished"));
         assert!(place.update(&mut part, "a").added < 14);

@@ -1,7 +1,7 @@
 use isoshape_descriptors::{Descriptor, Signature, Surface};
 use isoshape_mesh_ops::perturb;
 use isoshape_pipeline::{Index, Recipe, Search, View};
-use isoshape_store::{Basis, Library};
+use isoshape_store::{Library, ModelSource};
 
 use crate::{Place, answers, quick, ring, rings};
 
@@ -22,7 +22,11 @@ fn it_answers_as_an_index_does() {
         library.search(&query, 7).unwrap(),
         index.search(&query, 7).unwrap()
     );
-    let narrow = || Search::top(4).within(0.5).only(|id| id.contains('2'));
+    let narrow = || {
+        Search::top(4)
+            .max_fingerprint_distance(0.5)
+            .only(|id| id.contains('2'))
+    };
     let hits = library.search("T5.off", narrow()).unwrap();
     assert_eq!(hits, index.search("T5.off", narrow()).unwrap());
     assert!(!hits.is_empty());
@@ -55,22 +59,22 @@ fn the_stored_graph_follows_every_change() {
     let model = quick().fit(&rings(0..10)).unwrap().model;
     let mut index = Index::new(model.clone());
     let mut library =
-        Library::create(place.path("a"), Basis::Model { model, shard: None }).unwrap();
+        Library::create(place.path("a"), ModelSource::Model { model, shard: None }).unwrap();
     library.insert_all(&rings(0..80)).unwrap();
     (0..80).for_each(|i| index.insert(format!("T{i}.off"), &ring(i)).unwrap());
     library.insert("T3.off", &ring(90)).unwrap();
     index.insert("T3.off", &ring(90)).unwrap();
     // One shape is taken out of the graph; for several it is built again.
     for ids in [&["T7.off"][..], &["T78.off", "T20.off", "T0.off"]] {
-        assert_eq!(library.remove(ids).unwrap(), ids.len());
+        assert_eq!(library.remove_many(ids).unwrap(), ids.len());
         ids.iter().for_each(|id| drop(index.remove(id).unwrap()));
         let reopened = Library::open(place.path("a")).unwrap();
         reopened.check().unwrap();
         assert_eq!(reopened.to_index().unwrap(), index);
     }
-    assert!(library.remove(&["T1.off", "nothing"]).is_err());
+    assert!(library.remove_many(&["T1.off", "nothing"]).is_err());
     let ids = Vec::from_iter(index.entries().iter().map(|entry| &entry.id));
-    assert_eq!(library.remove(&ids).unwrap(), 76);
+    assert_eq!(library.remove_many(&ids).unwrap(), 76);
     library.insert("again", &ring(0)).unwrap();
     assert_eq!(library.search(&ring(5), 9).unwrap().len(), 1);
 }
@@ -96,10 +100,14 @@ fn a_new_recipe_needs_no_source_and_keeps_copies_first() {
     let place = Place::new();
     let mut library = place.library("a");
     library.insert_all(&rings(0..6)).unwrap();
-    assert_eq!(library.set_basis(quick()).unwrap().described, 0);
+    assert_eq!(library.set_model_source(quick()).unwrap().described, 0);
     let before = library.get("T2.off").unwrap().unwrap();
     assert_eq!(
-        library.set_basis(with_codebook()).unwrap().simplified.len(),
+        library
+            .set_model_source(with_codebook())
+            .unwrap()
+            .simplified
+            .len(),
         6
     );
     assert_eq!(library.recipe().unwrap(), with_codebook());
@@ -157,12 +165,15 @@ fn custom_views_and_plain_vectors_are_stored() {
     let colour = shapes.vectors("T3.off").unwrap();
     let describe = |library: &Library| library.model().unwrap().describe_with(&ring(3), colour);
     assert!(describe(&library).is_err());
+    assert!(library.insert_all(&shapes).is_err());
     library.attach(Area).unwrap();
     assert_eq!(
         library.search(&describe(&library).unwrap(), 1).unwrap()[0].id,
         "T3.off"
     );
     let views = vec![View::vectors("colour")];
-    library.set_basis(Recipe { views, ..quick() }).unwrap();
+    library
+        .set_model_source(Recipe { views, ..quick() })
+        .unwrap();
     assert_eq!(library.search("T0.off", 1).unwrap()[0].id, "T1.off");
 }

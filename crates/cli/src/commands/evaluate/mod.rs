@@ -110,7 +110,7 @@ impl Args {
         let experiment = Experiment {
             recipes,
             training: self.training(&shapes, console)?,
-            unlabelled_steps: match self.fit_on {
+            unsupervised_scope: match self.fit_on {
                 FitOn::All => FitScope::AllShapes,
                 FitOn::Training => FitScope::TrainingShapes,
             },

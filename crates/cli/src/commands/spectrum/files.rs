@@ -54,9 +54,9 @@ impl Outputs {
         files[1].write_npy(&spectrum.eigenvalues())?;
         files[2].write_npy(&repaired.input_shares(spectrum.masses()))?;
         if let Some(file) = files.get(3) {
-            let sources = repaired.sources();
+            let sources = repaired.input_vertices();
             let entries = laplacian
-                .mass()
+                .mass_entries()
                 .map(|(i, j, value)| [sources[i] as f64, sources[j] as f64, value]);
             file.write_npy(&Array2::from(entries.collect::<Vec<_>>()))?;
         }

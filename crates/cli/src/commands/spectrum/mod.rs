@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
-use isoshape::descriptors::{Normalization, ShapeDna, Values};
+use isoshape::descriptors::{Normalization, ShapeDna, ValueScale};
 use isoshape::mesh_io::read;
 use isoshape::mesh_ops::repair;
 use isoshape::spectral::{Discretization, Eigensolver, Evidence, Laplacian, Mass};
@@ -95,7 +95,7 @@ impl Args {
             let dna = ShapeDna {
                 count: spectrum.eigenvalues().len() - spectrum.zero_modes(),
                 normalization,
-                values: Values::Linear,
+                values: ValueScale::Linear,
             };
             dna.compute(mesh, &spectrum).map(|values| values.to_vec())
         });

@@ -9,7 +9,7 @@ const OFFSET: f32 = 0.02;
 /// The scale on which a descriptor gives its values.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Values {
+pub enum ValueScale {
     /// As published.
     #[default]
     Linear,
@@ -18,7 +18,7 @@ pub enum Values {
     Logarithmic,
 }
 
-impl Values {
+impl ValueScale {
     pub(crate) fn of_signature(self, mut signature: Array2<f32>) -> Array2<f32> {
         if self == Self::Logarithmic {
             signature += OFFSET;
