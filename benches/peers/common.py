@@ -36,6 +36,17 @@ def isoshape(stage: str, *arguments: object, threads: int = 1) -> list[dict[str,
     return [json.loads(line) for line in output.stdout.splitlines()]
 
 
+def process(*arguments: object, cwd: Path | None = None) -> tuple[float, int]:
+    """The seconds and the peak bytes of one run of the command line."""
+    # GNU time, because a child of this process would start from its peak memory.
+    command = ["time", "--format=%M", executables()["isoshape"], *map(str, arguments)]
+    start = time.perf_counter()
+    run = subprocess.run(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    seconds = time.perf_counter() - start
+    assert run.returncode == 0, run.stderr
+    return seconds, int(run.stderr.splitlines()[-1]) * 1024
+
+
 def best_of(runs: int, call: Callable[[], T]) -> tuple[float, T]:
     """The shortest time of `runs` calls on one thread in seconds, and the last result."""
     from threadpoolctl import threadpool_limits

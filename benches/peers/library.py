@@ -1,16 +1,14 @@
 """Prints the scale table of the library on disk. It needs about 3 GB in the temporary folder."""
 
 import json
-import os
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
 import faiss
 import numpy as np
-from common import best_of, executables
+from common import best_of, executables, process
 
 SHAPES = 100_000
 MESHES = (1_000, 10_000)
@@ -23,16 +21,6 @@ def stage(*arguments: object) -> dict[str, Any]:
     command = [executables()["peers"], *map(str, arguments)]
     output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
     return dict(json.loads(output or "{}"))
-
-
-def process(*arguments: object) -> tuple[float, int]:
-    """The seconds and the peak bytes of one run of the command line."""
-    command = [executables()["isoshape"], *map(str, arguments)]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - start, usage.ru_maxrss * 1024
 
 
 def row(what: str, result: str) -> None:
@@ -81,7 +69,6 @@ def main() -> None:
     print("| what | result |\n| --- | --- |")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # First, while this process is small: a child's peak memory starts from its parent's.
         for n in MESHES:
             indexing(folder, n)
         library = folder / "generated.db"
