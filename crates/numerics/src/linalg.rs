@@ -175,6 +175,11 @@ struct Scatter<'a>(ArrayView2<'a, f64>, ArrayView2<'a, f64>);
 const DEPTH: usize = 128;
 /// The columns that are multiplied by a few panels at once.
 const TILE: usize = 4;
+/// Rows that a tile takes in one turn of its loop.
+const UNROLL: usize = 4;
+
+/// The numbers in a cache line.
+const LINE: usize = 8;
 
 /// A register of columns of a block. The spare row keeps panels off each other's cache sets.
 #[derive(Clone)]
@@ -245,11 +250,20 @@ impl WithSimd for Part<'_> {
         // With 16 registers, a third panel would take them all, and the compiler then spills.
         let together = if S::REGISTER_COUNT >= 32 { 4 } else { 2 };
         let [items, centres] = [&self.0, &self.1].map(|a| a.axis_chunks_iter(Axis(0), DEPTH));
+        let tiles = panels.len().div_ceil(together) * columns.div_ceil(2 * TILE);
+        let share = (DEPTH * columns / tiles.max(1))
+            .next_multiple_of(LINE)
+            .max(LINE);
+        let mut later = items.clone().skip(1);
         for (items, centres) in items.zip(centres) {
             pack(simd, items, centres, &mut panels, &mut sums);
+            // The next block arrives from memory while this one is multiplied, a share a tile.
+            let next = later.next().and_then(|next| next.to_slice());
+            let mut ahead = next.unwrap_or_default().chunks(share);
             for panel in (0..panels.len()).step_by(together) {
                 for column in (first_column::<S>(panel)..columns).step_by(TILE) {
                     let (at, depth) = ([panel, column], items.nrows());
+                    prefetch(ahead.next().unwrap_or_default());
                     // Panels past the diagonal are left out.
                     match together.min((column + TILE).div_ceil(lanes) - panel) {
                         1 => add_tile::<S, 1>(simd, &panels, at, depth, &mut products),
@@ -274,6 +288,10 @@ fn pack<S: Simd>(
     sums: &mut [f64],
 ) {
     let (lanes, mut done) = (S::F64_LANES, 0);
+    let spare = items.nrows()..items.nrows().next_multiple_of(UNROLL);
+    for panel in &mut *panels {
+        panel.0[spare.clone()].fill(simd.splat_f64s(0.0));
+    }
     for (k, (item, centre)) in (0..DEPTH).zip(items.outer_iter().zip(centres.outer_iter())) {
         let Some((item, centre)) = item.to_slice().zip(centre.to_slice()) else {
             break;
@@ -318,12 +336,14 @@ fn add_tile<S: Simd, const N: usize>(
     let left = &panels[panel..][..N];
     let right = &panels[column / lanes..][..TILE.div_ceil(lanes)];
     let mut tile = [[simd.splat_f64s(0.0); TILE]; N];
-    for k in 0..depth.min(DEPTH) {
-        for c in 0..TILE {
-            let row: &[f64] = cast_slice(&right[c / lanes].0[k..=k]);
-            let x = simd.splat_f64s(row[(column + c) % lanes]);
-            for p in 0..N {
-                tile[p][c] = simd.mul_add_e_f64s(left[p].0[k], x, tile[p][c]);
+    for turn in 0..depth.min(DEPTH).div_ceil(UNROLL) {
+        for k in UNROLL * turn..UNROLL * (turn + 1) {
+            for c in 0..TILE {
+                let row: &[f64] = cast_slice(&right[c / lanes].0[k..=k]);
+                let x = simd.splat_f64s(row[(column + c) % lanes]);
+                for p in 0..N {
+                    tile[p][c] = simd.mul_add_e_f64s(left[p].0[k], x, tile[p][c]);
+                }
             }
         }
     }
@@ -332,6 +352,17 @@ fn add_tile<S: Simd, const N: usize>(
         let out = &mut out[column - first_column::<S>(panel + p)..][..TILE];
         for c in 0..TILE {
             out[c] = simd.add_f64s(out[c], tile[p][c]);
+        }
+    }
+}
+
+/// Asks for `items` to be brought into the cache.
+#[inline(always)]
+fn prefetch(items: &[f64]) {
+    for _line in items.chunks(LINE) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.as_ptr().cast());
         }
     }
 }
