@@ -19,12 +19,17 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    /// Makes room for counts that the caller has checked against the size of the file.
-    pub fn reserve(&mut self, vertices: usize, triangles: usize) -> Result<()> {
+    /// Refuses counts that would take the mesh past a limit.
+    pub fn check_counts(&self, vertices: usize, triangles: usize) -> Result<()> {
         let total = self.vertices.len().saturating_add(vertices);
         limits::check(total, limits::VERTICES, "vertices")?;
         let total = self.faces.len().saturating_add(triangles);
-        limits::check(total, limits::TRIANGLES, "triangles")?;
+        limits::check(total, limits::TRIANGLES, "triangles")
+    }
+
+    /// Makes room for counts that the caller has checked against the size of the file.
+    pub fn reserve(&mut self, vertices: usize, triangles: usize) -> Result<()> {
+        self.check_counts(vertices, triangles)?;
         self.vertices
             .try_reserve(vertices)
             .map_err(io::Error::from)?;
@@ -57,19 +62,18 @@ impl Builder {
         Ok(())
     }
 
-    /// Adds many vertices, for which room is reserved.
+    /// Adds many vertices, whose count has been checked.
     pub fn vertices(&mut self, positions: Vec<[f64; 3]>) -> Result<()> {
         let at = count_good(&positions, are_allowed);
         if let Some(&position) = positions.get(at) {
             return Err(bad_position(self.vertices.len() + at, position));
         }
-        append(&mut self.vertices, positions);
-        Ok(())
+        append(&mut self.vertices, positions)
     }
 
-    /// Adds many triangles, for which room is reserved.
-    pub fn triangles(&mut self, triangles: Vec<[u32; 3]>) {
-        append(&mut self.faces, triangles);
+    /// Adds many triangles, whose count has been checked.
+    pub fn triangles(&mut self, triangles: Vec<[u32; 3]>) -> Result<()> {
+        append(&mut self.faces, triangles)
     }
 
     /// Adds vertices up to the first that [`Self::vertex`] would refuse, and counts them.
@@ -113,7 +117,7 @@ impl Builder {
 
     /// The mesh. Every index must have passed [`index`].
     pub fn finish(mut self) -> Result<TriMesh> {
-        self.reserve(0, 0)?;
+        self.check_counts(0, 0)?;
         let mut splitter = Splitter::default();
         for fan in self.fans {
             let fan = &mut self.faces[fan.start as usize..fan.end as usize];
@@ -133,13 +137,15 @@ impl Builder {
     }
 }
 
-/// Spares the copy when `more` is all that there will be.
-fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
-    if list.is_empty() && more.len() >= list.capacity() {
+/// Spares the copy when `more` is the first part, as it is often the only one.
+fn append<T>(list: &mut Vec<T>, more: Vec<T>) -> Result<()> {
+    if list.is_empty() {
         *list = more;
     } else {
+        list.try_reserve(more.len()).map_err(io::Error::from)?;
         list.extend(more);
     }
+    Ok(())
 }
 
 /// Adds items up to the first that is not good, and counts them. Adding a whole batch and taking

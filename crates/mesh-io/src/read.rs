@@ -13,6 +13,12 @@ pub fn read(path: impl AsRef<Path>) -> Result<TriMesh, Error> {
         let size = file_size(path)?;
         let format = Format::from_path(path).ok_or_else(|| format::unknown_extension(path))?;
         limits::check(size, limits::BYTES, "bytes")?;
+        #[cfg(feature = "stl")]
+        if format == Format::Stl
+            && let Some(mesh) = crate::stl::read_if_exact(fs::File::open(path)?, size)?
+        {
+            return mesh.finish();
+        }
         parse(&fs::read(path)?, format, path.parent())
     };
     attempt().map_err(|error| error.in_file(path))

@@ -1,5 +1,8 @@
 //! STL, which repeats the vertices of each facet. They are kept as written.
 
+use std::io::Read;
+use std::iter::once;
+
 use crate::builder::{BATCH, Builder, bad_position, check_room};
 use crate::error::{Place, Result, malformed};
 use crate::sniff::stl_size;
@@ -8,6 +11,18 @@ use crate::vec3;
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
+/// The facets to read at a time: few calls to the system, and still within the cache.
+const BLOCK: usize = 8 * BATCH;
+
+/// Reads a file of `size` bytes if it is binary and just as long as it declares, as nearly all
+/// are. Holding it whole would take longer than converting it.
+pub(crate) fn read_if_exact(mut file: impl Read, size: usize) -> Result<Option<Builder>> {
+    let mut header = [0; HEADER];
+    if file.read_exact(&mut header).is_err() || stl_size(&header) != Some(size as u64) {
+        return Ok(None);
+    }
+    read_facets(file, (size - HEADER) / FACET).map(Some)
+}
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Builder> {
     let size = stl_size(bytes);
@@ -44,21 +59,30 @@ fn read_binary(bytes: &[u8], declared: usize) -> Result<Builder> {
         let why = format!("it has more than the {declared} triangles that it declares");
         return Err(malformed(why).at(Place::Byte(HEADER + FACET * count)));
     }
+    read_facets(body, count)
+}
+
+fn read_facets(mut body: impl Read, count: usize) -> Result<Builder> {
     let mut mesh = Builder::default();
     mesh.reserve(3 * count, count)?;
-    let corners = |facet| [vector(facet, 1), vector(facet, 2), vector(facet, 3)];
-    let batches = facets[..count].chunks(BATCH);
-    let added = mesh.vertices_while_allowed(batches.map(|facets| facets.iter().flat_map(corners)));
-    if added < 3 * count {
-        let (i, corner) = (added / 3, added % 3 + 1);
-        let place = Place::Byte(HEADER + FACET * i + 12 * corner);
-        return Err(bad_position(added, vector(&facets[i], corner)).at(place));
+    let mut block = vec![[0; FACET]; BLOCK.min(count)];
+    for start in (0..count).step_by(BLOCK) {
+        let facets = &mut block[..BLOCK.min(count - start)];
+        body.read_exact(facets.as_flattened_mut())?;
+        let corners = |facet| [vector(facet, 1), vector(facet, 2), vector(facet, 3)];
+        let batches = facets
+            .chunks(BATCH)
+            .map(|batch| batch.iter().flat_map(corners));
+        let added = mesh.vertices_while_allowed(batches);
+        if let Some(facet) = facets.get(added / 3) {
+            let corner = added % 3 + 1;
+            let place = Place::Byte(HEADER + FACET * (start + added / 3) + 12 * corner);
+            return Err(bad_position(mesh.vertex_count(), vector(facet, corner)).at(place));
+        }
+        let numbers = start as u32..(start + facets.len()) as u32;
+        let triangles = numbers.map(|i| [3 * i, 3 * i + 1, 3 * i + 2]);
+        mesh.triangles_while_below(3 * count, once(triangles));
     }
-    mesh.triangles(
-        (0..count as u32)
-            .map(|i| [3 * i, 3 * i + 1, 3 * i + 2])
-            .collect(),
-    );
     Ok(mesh)
 }
 

@@ -51,7 +51,7 @@ pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Builder> {
         }
     }
     let mut mesh = Builder::default();
-    mesh.reserve(vertices, triangles)?;
+    mesh.check_counts(vertices, triangles)?;
     limits::check(work, limits::VERTICES, "morphed or skinned vertices")?;
     for (node, transform, plan) in shown {
         // The joints alone place a skinned mesh.

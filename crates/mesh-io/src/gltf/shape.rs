@@ -155,7 +155,7 @@ impl<'a> Plan<'a> {
                     if placement.mirrors() != joints.first().is_some_and(Transform::mirrors) {
                         placed.iter_mut().for_each(|corners| corners.swap(1, 2));
                     }
-                    mesh.triangles(placed);
+                    mesh.triangles(placed)?;
                 }
             }
         }

@@ -93,3 +93,34 @@ fn faults_name_their_place() {
     file[108..112].copy_from_slice(&f32::NAN.to_le_bytes());
     refused(Stl, file, "byte 108: vertex 1");
 }
+
+#[test]
+fn a_long_binary_file_reads_the_same_from_a_path_and_from_memory() {
+    const COUNT: u32 = 5000;
+    let mut file = [vec![0; 80], words(&[COUNT])].concat();
+    let corners = |i: u32| [[0.0, 0.0, i.into()], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    for i in 0..COUNT {
+        file.extend([vec![0; 12], floats(corners(i).as_flattened()), vec![0; 2]].concat());
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("long.stl");
+    let both = |file: &[u8]| {
+        std::fs::write(&path, file).unwrap();
+        [isoshape_mesh_io::read(&path), read_bytes(file, Stl)]
+    };
+    for mesh in both(&file)
+        .into_iter()
+        .chain(both(&[&file, &b"end"[..]].concat()))
+    {
+        assert!(
+            triangles(&mesh.unwrap())
+                .into_iter()
+                .eq((0..COUNT).map(corners))
+        );
+    }
+    // The second corner of facet 4500.
+    file[225_108..][..4].copy_from_slice(&f32::INFINITY.to_le_bytes());
+    for error in both(&file).map(|read| read.unwrap_err().to_string()) {
+        assert!(error.contains("byte 225108: vertex 13501 "), "{error}");
+    }
+}
