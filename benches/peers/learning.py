@@ -1,5 +1,9 @@
-"""PCA beside scikit-learn, LMNN and ITML beside metric-learn, and every learner at scale."""
+"""PCA beside scikit-learn, LMNN and ITML beside metric-learn, and every learner at scale.
 
+Usage: learning.py [pca]. It needs a C++ compiler, to measure the core's peak.
+"""
+
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -12,6 +16,7 @@ from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import StandardScaler
+from spectrum import WORK, run_cpp
 
 Array = NDArray[Any]
 
@@ -58,13 +63,18 @@ def learners() -> None:
         report(f"{method.upper()}, 160 x 30", ours, "metric-learn", theirs, note)
 
 
-def principal_components(n: int, d: int, k: int) -> None:
+def principal_components(n: int, d: int, k: int, limits: dict[str, float]) -> None:
     """Time, and the variance kept, of columns whose spread falls slowly."""
     items = np.random.default_rng(0).standard_normal((n, d)) / np.arange(1, d + 1) ** 0.5
     ours, mapped, _ = fit("pca", items[None], np.full(n, -1), k)
-    theirs, model = best_of(1, partial(PCA(k, random_state=0).fit, items))
+    theirs, model = best_of(5, partial(PCA(k, random_state=0).fit, items))
     ratio = mapped.var(0).sum() / model.transform(items).var(0).sum()
     note = f"variance {ratio:.4f} of the peer's"
+    if min(n, d) <= 1000:
+        # The exact method needs one triangle of the smaller product, at four numbers a register.
+        products = n * d * (min(n, d) + 1) / 2 / 4
+        note += f"; multiply-adds alone {products / limits['products'] * 1e3:.1f} ms"
+        note += f", reading alone {items.nbytes / limits['memory'] * 1e3:.1f} ms"
     report(f"PCA, {n:,} x {d:,} to {k}", ours, "scikit-learn", theirs, note)
 
 
@@ -86,10 +96,13 @@ def at_scale() -> None:
 
 def main() -> None:
     """Prints the rows of a Markdown table."""
-    at_scale()
-    learners()
+    if sys.argv[1:] != ["pca"]:
+        at_scale()
+        learners()
+    WORK.mkdir(parents=True, exist_ok=True)
+    limits = run_cpp("limits")
     for size in ((100_000, 100, 30), (600, 65_000, 50), (5000, 3000, 50), (5000, 3000, 250)):
-        principal_components(*size)
+        principal_components(*size, limits)
 
 
 if __name__ == "__main__":

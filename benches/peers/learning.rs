@@ -22,7 +22,11 @@ pub fn run(arguments: &[String]) -> Outcome {
         dimensions: rest.first().map_or(Ok(30), |k| k.parse())?,
         ..Pca::default()
     };
-    let runs = if items.len() < 100_000 { 3 } else { 1 };
+    let runs = match method.as_str() {
+        "pca" => 5,
+        _ if items.len() < 100_000 => 3,
+        _ => 1,
+    };
     let (seconds, maps) = best_of(runs, || -> Result<_, Box<dyn std::error::Error>> {
         Ok(match method.as_str() {
             "pca" => vec![pca.fit(views[0])?],

@@ -1,4 +1,4 @@
-//! Times `read` on each file that is named.
+//! Times `read` on each file that is named, and the copying that no reader of whole files avoids.
 
 use isoshape::mesh_io::read;
 
@@ -7,7 +7,15 @@ pub fn run(files: &[String]) -> crate::Outcome {
         let (seconds, mesh) = crate::best_of(9, || read(file));
         let mesh = mesh?;
         let (triangles, area) = (mesh.faces().len(), mesh.area());
-        let row = serde_json::json!({ "seconds": seconds, "triangles": triangles, "area": area });
+        let vertices = mesh.vertices().len();
+        drop(mesh);
+        let (floor, _) = crate::best_of(9, || {
+            let _bytes = std::hint::black_box(std::fs::read(file));
+            (vec![1_u8; 24 * vertices], vec![1_u8; 12 * triangles])
+        });
+        let row = serde_json::json!({
+            "seconds": seconds, "floor": floor, "triangles": triangles, "area": area
+        });
         println!("{row}");
     }
     Ok(())
