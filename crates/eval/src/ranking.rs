@@ -44,6 +44,18 @@ pub(crate) fn hit_ranks(row: &[f64], members: &[usize], query: Option<usize>) ->
         counts[slot as usize] += 1;
         places[i as usize] = [slot / 2, counts[slot as usize]];
     }
+    let steps = counts.as_chunks().0;
+    if steps.iter().map(|&[_, on_rung]| on_rung).sum::<u32>() as usize == r {
+        // Only classmates are on rungs, so their order does not matter.
+        let mut rank = 0;
+        let next = |&[in_gap, _]: &[u32; 2]| {
+            rank += in_gap as usize + 1;
+            rank
+        };
+        let actual = steps.iter().map(next).collect();
+        return HitRanks { actual, tied: None };
+    }
+
     accumulate(&mut counts);
     // How many items are nearer than a rung, and how many are no farther.
     let span = |rung: usize| [counts[2 * rung] as usize, counts[2 * rung + 1] as usize];
@@ -54,19 +66,16 @@ pub(crate) fn hit_ranks(row: &[f64], members: &[usize], query: Option<usize>) ->
         actual[rung + sharing[rung]] = span(rung)[0] + place;
         sharing[rung] += 1;
     }
-    let has_stranger = |rung| span(rung)[1] - span(rung)[0] > sharing[rung];
-    let tied = (0..r).any(has_stranger).then(|| {
-        let (mut lost, mut won, mut rung) = (vec![0; r], vec![0; r], 0);
-        for mate in 0..r {
-            if sharing[mate] > 0 {
-                rung = mate;
-            }
-            let ([nearer, no_farther], place) = (span(rung), mate - rung + 1);
-            lost[mate] = no_farther - sharing[rung] + place;
-            won[mate] = nearer + place;
+    let (mut lost, mut won, mut rung) = (vec![0; r], vec![0; r], 0);
+    for mate in 0..r {
+        if sharing[mate] > 0 {
+            rung = mate;
         }
-        [lost, won]
-    });
+        let ([nearer, no_farther], place) = (span(rung), mate - rung + 1);
+        lost[mate] = no_farther - sharing[rung] + place;
+        won[mate] = nearer + place;
+    }
+    let tied = Some([lost, won]);
     HitRanks { actual, tied }
 }
 

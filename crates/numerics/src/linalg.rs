@@ -177,7 +177,6 @@ const DEPTH: usize = 128;
 const TILE: usize = 4;
 /// Rows that a tile takes in one turn of its loop.
 const UNROLL: usize = 4;
-
 /// The numbers in a cache line.
 const LINE: usize = 8;
 
