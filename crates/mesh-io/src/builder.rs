@@ -123,7 +123,7 @@ impl Builder {
             let fan = &mut self.faces[fan.start as usize..fan.end as usize];
             splitter.mend(fan, &self.vertices)?;
         }
-        let mesh = TriMesh::new(self.vertices, self.faces)?;
+        let mesh = TriMesh::from_checked(self.vertices, self.faces)?;
         let has_area = |face| {
             let [a, b, c] = mesh.corners(face);
             let sides = vec3::norm(vec3::sub(b, a)) * vec3::norm(vec3::sub(c, a));

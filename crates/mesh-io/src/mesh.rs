@@ -129,6 +129,18 @@ impl TriMesh {
         }
     }
 
+    /// For the readers, which check each position and index while it is in the cache.
+    pub(crate) fn from_checked(
+        vertices: Vec<[f64; 3]>,
+        faces: Vec<[u32; 3]>,
+    ) -> Result<Self, MeshError> {
+        if faces.is_empty() {
+            return Self::new(vertices, faces);
+        }
+        debug_assert!(Self::new(vertices.clone(), faces.clone()).is_ok());
+        Ok(Self { vertices, faces })
+    }
+
     /// The n positions.
     pub fn vertices(&self) -> &[[f64; 3]] {
         &self.vertices
