@@ -25,6 +25,7 @@ mod alignment;
 mod cla;
 mod error;
 mod folders;
+mod hit_ranks;
 mod label_source;
 mod label_table;
 mod matching;

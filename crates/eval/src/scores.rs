@@ -5,8 +5,8 @@ use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::hit_ranks::hit_ranks;
 use crate::measures::gains;
-use crate::ranking::hit_ranks;
 use crate::{Curve, Error, Measures, Split};
 
 /// Scores are given to four decimals. Any large f32 matrix has chance ties that matter less.

@@ -1,7 +1,7 @@
 //! Principal component analysis.
 
-use isoshape_numerics::Real;
-use isoshape_numerics::linalg::{matmul_into, scatter, symmetric_eigen};
+use isoshape_numerics::linalg::{matmul_into, symmetric_eigen};
+use isoshape_numerics::{Real, scatter};
 use ndarray::{Array1, Array2, ArrayView2, Axis, Slice, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -27,6 +27,7 @@ mod metric;
 mod neighbor_graph;
 mod neighbors;
 mod order;
+mod scatter;
 #[doc(hidden)]
 pub mod simd;
 mod vector_set;
@@ -42,4 +43,6 @@ pub use ndarray;
 pub use neighbor_graph::NeighborGraph;
 pub use neighbors::{Neighbor, Neighbors, nearest};
 pub use order::natural_order;
+#[doc(hidden)]
+pub use scatter::scatter;
 pub use vector_set::VectorSet;
