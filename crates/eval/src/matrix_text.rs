@@ -34,7 +34,7 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, RowIdentity
     let delimiter = b";\t|,"
         .iter()
         .find(|&d| !spaced && sample.as_bytes().contains(d));
-    let untabbed = delimiter.is_none().then(|| text.replace('\t', " "));
+    let untabbed = (delimiter.is_none() && text.contains('\t')).then(|| text.replace('\t', " "));
     let (text, delimiter) = (
         untabbed.as_deref().unwrap_or(text),
         *delimiter.unwrap_or(&b' '),

@@ -51,16 +51,22 @@ pub(crate) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
                 .position()
                 .map_or(0, |position| position.byte() as usize);
             let start = text.len() - text[from..].trim_start_matches(['\r', '\n']).len();
-            line += text[counted..start]
-                .replace("\r\n", "\n")
-                .matches(['\r', '\n'])
-                .count();
+            line += line_ends(&text.as_bytes()[counted..start]);
             counted = start;
             Row {
                 line,
                 cells: record.iter().map(|cell| unescape(cell).into()).collect(),
             }
         })
+}
+
+/// Counts LF, CR and CRLF once each.
+fn line_ends(text: &[u8]) -> usize {
+    let count = |end: u8| text.iter().filter(|&&byte| byte == end).count();
+    match count(b'\r') {
+        0 => count(b'\n'),
+        returns => returns + count(b'\n') - text.windows(2).filter(|it| it == b"\r\n").count(),
+    }
 }
 
 /// The records of `text` under the delimiter that divides the most of them. The rarer a delimiter

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::io;
 
 use ply_rs_bw::ply::{
@@ -14,7 +15,8 @@ struct Row<'a> {
     position: [f64; 3],
     corners: [i32; 3],
     vertex: usize,
-    data: VertexData<'a>,
+    colors: Option<&'a [[u8; 3]]>,
+    columns: Option<&'a HashMap<&'a str, &'a [f64]>>,
 }
 
 impl PropertyAccess for Row<'_> {
@@ -25,13 +27,13 @@ impl PropertyAccess for Row<'_> {
     fn get_double(&self, name: &str) -> Option<f64> {
         match PLY_NAMES[..3].iter().position(|axis| *axis == name) {
             Some(axis) => Some(self.position[axis]),
-            None => Some(self.data.values.iter().find(|values| values.0 == name)?.1[self.vertex]),
+            None => Some(self.columns?.get(name)?[self.vertex]),
         }
     }
 
     fn get_uchar(&self, name: &str) -> Option<u8> {
         let channel = PLY_NAMES[3..].iter().position(|channel| *channel == name)?;
-        Some(self.data.colors?[self.vertex][channel])
+        Some(self.colors?[self.vertex][channel])
     }
 
     fn get_list_int(&self, _: &str) -> Option<&[i32]> {
@@ -61,11 +63,13 @@ pub(crate) fn write(out: &mut Vec<u8>, mesh: &TriMesh, data: VertexData) -> io::
         .extend([&vertex, &face].map(|element| (element.name.clone(), element.clone())));
     let writer = Writer::new();
     writer.write_header(out, &header)?;
+    let columns = HashMap::from_iter(data.values.iter().copied());
     for (v, &position) in mesh.vertices().iter().enumerate() {
         let row = Row {
             position,
             vertex: v,
-            data,
+            colors: data.colors,
+            columns: Some(&columns),
             ..Row::default()
         };
         writer.write_little_endian_element(out, &row, &vertex)?;
