@@ -35,6 +35,7 @@
 
 mod binary;
 mod builder;
+mod disjoint_sets;
 mod error;
 mod format;
 #[cfg(feature = "gltf")]
@@ -58,6 +59,8 @@ pub mod vec3;
 mod walk;
 mod write;
 
+#[doc(hidden)]
+pub use disjoint_sets::DisjointSets;
 pub use error::{Cause, Error, Place};
 pub use format::Format;
 pub use mesh::{MeshError, Pieces, TriMesh};

@@ -1,4 +1,4 @@
-use crate::vec3;
+use crate::{DisjointSets, vec3};
 
 /// Why vertices and faces are not a mesh.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -208,22 +208,10 @@ impl TriMesh {
 
     /// The pieces that faces connect; two faces that share only a vertex are connected.
     pub fn pieces(&self) -> Pieces {
-        fn root(parent: &mut [u32], mut v: u32) -> u32 {
-            while parent[v as usize] != v {
-                parent[v as usize] = parent[parent[v as usize] as usize];
-                v = parent[v as usize];
-            }
-            v
-        }
-        let mut parent: Vec<u32> = (0..self.vertices.len() as u32).collect();
-        for face in &self.faces {
-            let roots = face.map(|v| root(&mut parent, v));
-            let lowest = roots[0].min(roots[1]).min(roots[2]);
-            for root in roots {
-                parent[root as usize] = lowest;
-            }
-        }
-        // A parent always precedes its child, so it already holds its piece's number.
+        let mut sets = DisjointSets::new(self.vertices.len());
+        self.faces.iter().for_each(|&face| sets.join_all(face));
+        let mut parent = sets.names();
+        // A set's name precedes its other members, so it already holds its piece's number.
         let mut count = 0;
         for v in 0..parent.len() {
             if parent[v] as usize == v {

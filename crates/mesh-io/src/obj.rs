@@ -84,13 +84,7 @@ fn more_in_statement(text: &mut Text) -> bool {
         if after.more_on_line() {
             return true;
         }
-        after.skip_line();
-        let ending = if after.rest().starts_with(b"\r\n") {
-            2
-        } else {
-            1
-        };
-        after.advance(after.rest().len().min(ending));
+        after.pass_line();
         *text = after;
     }
     false

@@ -68,29 +68,24 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Builder> {
         return Err(text.expected("the keyword OFF").at(text.place()));
     }
     if text.clone().word().eq_ignore_ascii_case(b"BINARY") {
-        text.skip_line();
-        let ending = if text.rest().starts_with(b"\r\n") {
-            2
-        } else {
-            1
-        };
-        return read_binary(&bytes, text.offset() + ending, keyword);
+        text.pass_line();
+        return read_binary(&bytes, text.offset(), keyword);
     }
     // The format lets vertices wrap freely, but exporters add undeclared numbers to their lines.
     // A file has enough lines for only one of the two readings.
     let mut by_line = text.clone();
-    read_text(&mut by_line, keyword, RowIdentity::Lines).or_else(|error| {
-        read_text(&mut text, keyword, RowIdentity::Wrapped).map_err(|_| error.at(by_line.place()))
+    read_text(&mut by_line, keyword, Layout::Lines).or_else(|error| {
+        read_text(&mut text, keyword, Layout::Wrapped).map_err(|_| error.at(by_line.place()))
     })
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum RowIdentity {
+enum Layout {
     Lines,
     Wrapped,
 }
 
-fn read_text(text: &mut Text, keyword: Keyword, rows: RowIdentity) -> Result<Builder> {
+fn read_text(text: &mut Text, keyword: Keyword, layout: Layout) -> Result<Builder> {
     let count = |text: &mut Text, what| {
         text.next_content();
         text.natural(what)
@@ -105,7 +100,7 @@ fn read_text(text: &mut Text, keyword: Keyword, rows: RowIdentity) -> Result<Bui
     if one_a_line || text.more_on_line() {
         count(text, "the number of edges")?;
     }
-    if rows == RowIdentity::Lines {
+    if layout == Layout::Lines {
         if keyword.has(b'4') && text.more_on_line() {
             return Err(unsupported(
                 "it counts cells, so it is a four-dimensional polytope",
@@ -123,15 +118,15 @@ fn read_text(text: &mut Text, keyword: Keyword, rows: RowIdentity) -> Result<Bui
             return Err(ends_after(done, vertices, "vertices"));
         }
         let mut next = || {
-            if rows == RowIdentity::Wrapped {
+            if layout == Layout::Wrapped {
                 text.next_content();
             }
             text.number()
         };
         mesh.vertex(keyword.position(dimension, &mut next)?)?;
-        match rows {
-            RowIdentity::Lines => text.skip_line(),
-            RowIdentity::Wrapped => (0..keyword.extras(4)).try_for_each(|_| next().map(drop))?,
+        match layout {
+            Layout::Lines => text.skip_line(),
+            Layout::Wrapped => (0..keyword.extras(4)).try_for_each(|_| next().map(drop))?,
         }
     }
     if text.more_on_line() {

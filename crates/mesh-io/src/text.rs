@@ -109,6 +109,13 @@ impl<'a> Text<'a> {
         self.take_while(|byte| byte != b'\n' && byte != b'\r');
     }
 
+    /// Moves past the rest of the line and one LF, CR or CRLF.
+    pub fn pass_line(&mut self) {
+        self.skip_line();
+        let ending = 1 + usize::from(self.rest().starts_with(b"\r\n"));
+        self.advance(self.rest().len().min(ending));
+    }
+
     /// The next word of this line, or nothing.
     #[inline]
     pub fn word(&mut self) -> &'a [u8] {

@@ -1,11 +1,11 @@
 use std::fmt;
 
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_mesh_io::{DisjointSets, TriMesh, vec3};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::topology::{Face, Point, Sets, compact, for_each_repeat, gather, is_collapsed};
+use crate::topology::{Face, Point, compact, for_each_repeat, gather, is_collapsed};
 use crate::weld::weld;
 
 /// A face lower than this share of its longest side is a line, up to rounding.
@@ -150,7 +150,7 @@ pub fn repair(mesh: &TriMesh) -> Result<Repaired, Error> {
     }
     if !faces.iter().all(has_area) {
         // A zero-area face may hold a surface together, but a piece of nothing else is no surface.
-        let mut pieces = Sets::new(vertices.len());
+        let mut pieces = DisjointSets::new(vertices.len());
         faces.iter().for_each(|&face| pieces.join_all(face));
         let mut solid = vec![false; vertices.len()];
         for face in faces.iter().filter(|face| has_area(face)) {

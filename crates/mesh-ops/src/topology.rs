@@ -192,35 +192,3 @@ pub(crate) fn open_vertices(vertices: usize, faces: &[Face]) -> Vec<bool> {
     }
     odd.into_iter().map(|bits| bits != 0).collect()
 }
-
-/// Disjoint sets, each named by its lowest member.
-pub(crate) struct Sets(Vec<u32>);
-
-impl Sets {
-    pub fn new(count: usize) -> Self {
-        Self((0..count as u32).collect())
-    }
-
-    pub fn find(&mut self, mut x: u32) -> u32 {
-        while self.0[x as usize] != x {
-            self.0[x as usize] = self.0[self.0[x as usize] as usize];
-            x = self.0[x as usize];
-        }
-        x
-    }
-
-    pub fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
-
-    pub fn join_all(&mut self, [a, b, c]: Face) {
-        self.join(a, b);
-        self.join(a, c);
-    }
-
-    /// The name of each member's set.
-    pub fn names(&mut self) -> Vec<u32> {
-        (0..self.0.len() as u32).map(|x| self.find(x)).collect()
-    }
-}

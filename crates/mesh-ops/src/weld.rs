@@ -1,11 +1,11 @@
 //! Finds the vertices that are copies of one another.
 
 use foldhash::HashMap;
+use isoshape_mesh_io::DisjointSets;
 use isoshape_mesh_io::vec3::{cross, dot, sub, unit};
 
 use crate::topology::{
-    Edges, Face, NONE, Point, Sets, Side, ends, for_each_repeat, gather, is_collapsed,
-    open_vertices,
+    Edges, Face, NONE, Point, Side, ends, for_each_repeat, gather, is_collapsed, open_vertices,
 };
 
 /// Copies lie within this share of the shortest edge at either of them.
@@ -23,14 +23,14 @@ pub(crate) fn weld(vertices: &[Point], faces: &[Face]) -> Option<Vec<u32>> {
     let renamed =
         |names: &[u32]| -> Vec<Face> { faces.iter().map(|face| gather(names, *face)).collect() };
     // Exact copies go first: what they close is then safe from the tolerance, however thin it is.
-    let mut sites = Sets::new(vertices.len());
+    let mut sites = DisjointSets::new(vertices.len());
     let mut first = HashMap::default();
     for (v, position) in (0..).zip(vertices).filter(|&(v, _)| open[v as usize]) {
         sites.join(v, *first.entry(bits(position)).or_insert(v));
     }
     if open.contains(&false) {
         // Open pieces also weld where they meet away from their borders, as their soup would.
-        let mut pieces = Sets::new(vertices.len());
+        let mut pieces = DisjointSets::new(vertices.len());
         faces.iter().for_each(|&face| pieces.join_all(face));
         let piece = pieces.names();
         let mut is_open = vec![false; vertices.len()];
@@ -74,7 +74,7 @@ pub(crate) fn weld(vertices: &[Point], faces: &[Face]) -> Option<Vec<u32>> {
     if !(0..vertices.len()).any(is_contact) {
         return Some(site);
     }
-    let mut copies = Sets::new(vertices.len());
+    let mut copies = DisjointSets::new(vertices.len());
     let mut first = HashMap::default();
     for (v, site, part) in corners().filter(|corner| is_contact(corner.1)) {
         copies.join(v, *first.entry((site, part)).or_insert(v));
@@ -98,7 +98,7 @@ fn bits(&[x, y, z]: &Point) -> [u64; 3] {
 }
 
 /// Joins vertices on open edges that differ by rounding, and tells whether there were any.
-fn join_near(vertices: &[Point], faces: &[Face], sites: &mut Sets) -> bool {
+fn join_near(vertices: &[Point], faces: &[Face], sites: &mut DisjointSets) -> bool {
     let open = open_vertices(vertices.len(), faces);
     let gap = |a: u32, b: u32| {
         let step = sub(vertices[a as usize], vertices[b as usize]);
@@ -161,7 +161,7 @@ fn join_near(vertices: &[Point], faces: &[Face], sites: &mut Sets) -> bool {
 fn closed_parts(vertices: &[Point], faces: &[Face]) -> Vec<u32> {
     // A repeat goes with its original, except the first in the opposite winding, which may be
     // the wall of a neighbouring solid.
-    let mut original = Sets::new(faces.len());
+    let mut original = DisjointSets::new(faces.len());
     let mut opposite = HashMap::default();
     let mut distinct = faces.to_vec();
     for_each_repeat(vertices.len(), faces, |first, repeat| {
@@ -179,7 +179,7 @@ fn closed_parts(vertices: &[Point], faces: &[Face]) -> Vec<u32> {
     });
 
     let edges = Edges::new(vertices.len(), &distinct);
-    let mut parts = Sets::new(faces.len());
+    let mut parts = DisjointSets::new(faces.len());
     let mut irregular = Vec::new();
     for sides in edges.iter() {
         match sides {
@@ -224,7 +224,7 @@ fn closed_parts(vertices: &[Point], faces: &[Face]) -> Vec<u32> {
     for (&front, &back) in &opposite {
         *overlap.entry(pair(front, back)).or_default() += 1;
     }
-    let mut same_part = Sets::new(faces.len());
+    let mut same_part = DisjointSets::new(faces.len());
     for (&[a, b], &shared) in &overlap {
         if a == b {
             // A sheet with two sides encloses nothing.
@@ -273,7 +273,7 @@ fn pair_around_edge(
     faces: &[Face],
     sides: &[Side],
     outward: f64,
-    parts: &mut Sets,
+    parts: &mut DisjointSets,
 ) {
     let [first, _, ..] = sides else { return };
     let [from, to] = ends(faces, first.id);

@@ -1,6 +1,6 @@
 //! Straight links that join the pieces of a mesh: a minimum spanning tree of their closest vertices.
 
-use isoshape_mesh_io::vec3;
+use isoshape_mesh_io::{DisjointSets, vec3};
 
 /// A link from a vertex of one piece to a vertex of another.
 #[derive(Debug, Clone, Copy)]
@@ -17,14 +17,11 @@ pub(crate) fn span(positions: &[[f64; 3]], piece_of: &[u32], count: usize) -> Ve
         return bridges;
     }
     let mut tree = Tree::new(positions);
-    let mut parents: Vec<u32> = (0..count as u32).collect();
+    let mut joined = DisjointSets::new(count);
     // Borůvka: every group of pieces takes its shortest way out, which at least halves the groups.
     let mut groups = count;
     while groups > 1 {
-        let group_of: Vec<u32> = piece_of
-            .iter()
-            .map(|&piece| root(&mut parents, piece))
-            .collect();
+        let group_of: Vec<u32> = piece_of.iter().map(|&piece| joined.find(piece)).collect();
         tree.label(0, positions.len(), &group_of);
         let mut shortest = vec![
             Bridge {
@@ -44,9 +41,8 @@ pub(crate) fn span(positions: &[[f64; 3]], piece_of: &[u32], count: usize) -> Ve
             .filter(|bridge| bridge.length.is_finite())
         {
             let [a, b] = [bridge.from, bridge.to].map(|vertex| piece_of[vertex as usize]);
-            let roots = [a, b].map(|piece| root(&mut parents, piece));
-            if roots[0] != roots[1] {
-                parents[roots[0] as usize] = roots[1];
+            if joined.find(a) != joined.find(b) {
+                joined.join(a, b);
                 bridges[a as usize].push(bridge);
                 bridges[b as usize].push(Bridge {
                     from: bridge.to,
@@ -62,14 +58,6 @@ pub(crate) fn span(positions: &[[f64; 3]], piece_of: &[u32], count: usize) -> Ve
         }
     }
     bridges
-}
-
-fn root(parents: &mut [u32], mut piece: u32) -> u32 {
-    while parents[piece as usize] != piece {
-        parents[piece as usize] = parents[parents[piece as usize] as usize];
-        piece = parents[piece as usize];
-    }
-    piece
 }
 
 /// A k-d tree. The node of a range of `vertices` is stored at the range's middle.

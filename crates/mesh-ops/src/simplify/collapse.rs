@@ -1,11 +1,12 @@
 //! One pass: rank all edges, collapse the cheapest that do not touch, and renumber.
 
+use isoshape_mesh_io::DisjointSets;
 use isoshape_mesh_io::vec3::{cross, dot, norm, sub};
 
 use super::normal;
 use super::quadric::Quadric;
 use crate::repair::{RepairReport, drop_faces};
-use crate::topology::{Buckets, Face, Point, Sets, gather, is_collapsed};
+use crate::topology::{Buckets, Face, Point, gather, is_collapsed};
 
 /// What a collapse must keep. Each is tried only when the one before makes no headway.
 #[derive(Clone, Copy, PartialEq)]
@@ -260,7 +261,7 @@ impl Collapser {
     /// of each piece, but at most `spare` of them.
     fn cluster(&mut self, edges: &[[u32; 2]], mut goal: usize, spare: usize) {
         let count = self.vertex_count();
-        let mut pieces = Sets::new(count);
+        let mut pieces = DisjointSets::new(count);
         self.faces.iter().for_each(|&face| pieces.join_all(face));
         let mut largest: Vec<Option<(f64, Face)>> = vec![None; count];
         for &face in &self.faces {
@@ -278,7 +279,7 @@ impl Collapser {
         }
         // Ranking can overlook an edge where windings disagree, and this must make progress.
         let sides = self.faces.iter().flat_map(|&[a, b, c]| [[a, b], [b, c]]);
-        let mut clusters = Sets::new(count);
+        let mut clusters = DisjointSets::new(count);
         for edge in edges.iter().copied().chain(sides) {
             let [a, b] = edge.map(|v| clusters.find(v) as usize);
             if goal > 0 && a != b && !(spared[a] && spared[b]) {

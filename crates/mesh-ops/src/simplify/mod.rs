@@ -3,15 +3,15 @@
 mod collapse;
 mod quadric;
 
-use isoshape_mesh_io::TriMesh;
 use isoshape_mesh_io::vec3::{add, cross, norm, scale, sub, unit};
+use isoshape_mesh_io::{DisjointSets, TriMesh};
 
 use self::collapse::{Collapser, Rules};
 use self::quadric::{Quadric, form};
 use crate::Error;
 use crate::repair::check_scale;
 use crate::topology::{
-    Buckets, Edges, Face, Point, Sets, assemble, ends, gather, is_collapsed, open_vertices,
+    Buckets, Edges, Face, Point, assemble, ends, gather, is_collapsed, open_vertices,
 };
 
 /// The weight of distance along the surface against distance from it. More gives rounder
@@ -182,7 +182,7 @@ fn include_borders(quadrics: &mut [Quadric], faces: &[Face], width: f64) {
         return;
     }
     let edges = Edges::new(quadrics.len(), &faces);
-    let mut loops = Sets::new(quadrics.len());
+    let mut loops = DisjointSets::new(quadrics.len());
     let mut border = Vec::new();
     for sides in edges.iter().filter(|sides| sides.len() == 1) {
         let [a, b] = ends(&faces, sides[0].id);

@@ -1,0 +1,39 @@
+/// Disjoint sets of the numbers below a count, each named by its lowest member.
+#[derive(Debug, Clone)]
+pub struct DisjointSets(Vec<u32>);
+
+impl DisjointSets {
+    /// Each of `count` members on its own.
+    pub fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
+    /// The name of the set of `x`.
+    #[inline]
+    pub fn find(&mut self, mut x: u32) -> u32 {
+        while self.0[x as usize] != x {
+            self.0[x as usize] = self.0[self.0[x as usize] as usize];
+            x = self.0[x as usize];
+        }
+        x
+    }
+
+    /// Joins the sets of `a` and `b`.
+    #[inline]
+    pub fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b) as usize] = a.min(b);
+    }
+
+    /// Joins the sets of three members.
+    #[inline]
+    pub fn join_all(&mut self, [a, b, c]: [u32; 3]) {
+        self.join(a, b);
+        self.join(a, c);
+    }
+
+    /// The name of each member's set.
+    pub fn names(&mut self) -> Vec<u32> {
+        (0..self.0.len() as u32).map(|x| self.find(x)).collect()
+    }
+}
