@@ -1,3 +1,5 @@
+use isoshape_numerics::check::check_setting;
+
 /// Why a signature could not be computed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -8,7 +10,7 @@ pub enum Error {
     /// A coarser copy of the mesh could not be made.
     #[error(transparent)]
     Simplify(#[from] isoshape_mesh_ops::Error),
-    /// A small dense problem failed.
+    /// A setting is out of range, or a small dense problem failed.
     #[error(transparent)]
     Numerics(#[from] isoshape_numerics::Error),
     /// Every eigenpair is a zero mode, of which each connected piece has one.
@@ -29,18 +31,6 @@ pub enum Error {
     /// The descriptor needs an enclosed volume.
     #[error("the mesh is not closed, so it has no volume: normalise by area instead")]
     NoVolume,
-    /// A setting is out of range.
-    #[error("{name} is {value}, but must be from {min} to {max}")]
-    Setting {
-        /// The setting.
-        name: &'static str,
-        /// The rejected value.
-        value: f64,
-        /// The smallest allowed.
-        min: f64,
-        /// The largest allowed.
-        max: f64,
-    },
     /// A failure in a descriptor from outside this crate.
     #[error(transparent)]
     Other(#[from] Box<dyn std::error::Error + Send + Sync>),
@@ -48,15 +38,12 @@ pub enum Error {
 
 /// Refuses a setting outside `min..=max`, and NaN.
 pub(crate) fn check(name: &'static str, value: f64, min: f64, max: f64) -> Result<(), Error> {
-    match (min..=max).contains(&value) {
-        true => Ok(()),
-        false => Err(Error::Setting {
-            name,
-            value,
-            min,
-            max,
-        }),
-    }
+    Ok(check_setting(
+        name,
+        value,
+        min..=max,
+        format_args!("from {min} to {max}"),
+    )?)
 }
 
 /// Refuses a count below `min`, or so large that it can only be a slip.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use isoshape_numerics::check::{check_setting, check_size};
 use isoshape_numerics::linalg::check_finite;
 use isoshape_numerics::{Metric, simd::exp};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::error::check_count;
 use crate::kernel::{Table, Term, soften, take_lowest};
 use crate::points::{Frame, Points};
 use crate::scan::{TASK, scan, sum_tasks};
@@ -111,9 +113,9 @@ impl Codebook {
 
     /// Runs at each use too, since a deserialised codebook has not been through [`Self::new`].
     fn check(&self) -> Result<(), Error> {
-        Error::check_count("the number of words", self.words.nrows())?;
+        check_count("the number of words", self.words.nrows())?;
         let rule = "finite and not negative";
-        Error::check_setting("width", self.width.into(), 0.0..f64::INFINITY, rule)?;
+        check_setting("width", self.width.into(), 0.0..f64::INFINITY, rule)?;
         Ok(check_finite(self.words())?)
     }
 }
@@ -133,7 +135,7 @@ impl Ballot {
     fn new(codebook: &Codebook, columns: usize, assignment: Assignment) -> Result<Self, Error> {
         codebook.check()?;
         let (words, dimensions) = codebook.words.dim();
-        Error::check_size("columns, as in the codebook", dimensions, columns)?;
+        check_size("columns, as in the codebook", dimensions, columns)?;
         if columns == 0 {
             return Err(Error::Empty);
         }
@@ -142,7 +144,7 @@ impl Ballot {
             Assignment::Soft => words,
             Assignment::Partial { nearest } => nearest.min(words),
         };
-        Error::check_count("nearest", nearest)?;
+        check_count("nearest", nearest)?;
         let frame = Frame::around(codebook.words());
         Ok(Self {
             table: Table::of_words(frame.place_all(codebook.words()).view(), codebook.metric),

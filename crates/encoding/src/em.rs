@@ -1,8 +1,10 @@
 //! Fits a Gaussian mixture by expectation maximisation, starting from k-means.
 
+use isoshape_numerics::check::check_setting;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, azip};
 use serde::{Deserialize, Serialize};
 
+use crate::error::check_count;
 use crate::gmm::Moments;
 use crate::points::Points;
 use crate::{Error, Gmm, KMeans};
@@ -39,8 +41,8 @@ impl Default for GmmParams {
 impl GmmParams {
     /// Fits a mixture to `points` (n x d) under `weights` (n).
     pub fn fit(&self, points: ArrayView2<f32>, weights: ArrayView1<f32>) -> Result<Gmm, Error> {
-        Error::check_count("components", self.components)?;
-        Error::check_setting("tolerance", self.tolerance, 0.0.., "0 or more")?;
+        check_count("components", self.components)?;
+        check_setting("tolerance", self.tolerance, 0.0.., "0 or more")?;
         let points = Points::for_fitting(points, weights)?;
         let start = KMeans {
             words: self.components,

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use isoshape_numerics::check::{check_setting, check_size};
 use isoshape_numerics::linalg::check_finite;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
@@ -197,18 +198,23 @@ impl Gmm {
     /// Runs at each use, since a deserialised mixture may hold anything.
     fn check(&self, columns: usize) -> Result<(), Error> {
         let (k, d) = self.means.dim();
-        Error::check_size("columns, as in the mixture", d, columns)?;
-        Error::check_size("priors", k, self.priors.len())?;
-        Error::check_size("rows of deviations", k, self.deviations.nrows())?;
-        Error::check_size("columns of deviations", d, self.deviations.ncols())?;
+        check_size("columns, as in the mixture", d, columns)?;
+        check_size("priors", k, self.priors.len())?;
+        check_size("rows of deviations", k, self.deviations.nrows())?;
+        check_size("columns of deviations", d, self.deviations.ncols())?;
         check_finite(self.means())?;
         check_finite(self.deviations())?;
         let least = self.deviations.fold(f32::MAX, |a, &b| a.min(b));
-        Error::check_setting("a deviation", least.into(), 1e-37.., "positive")?;
+        check_setting("a deviation", least.into(), 1e-37.., "positive")?;
         let total = self.priors.fold(0.0, |sum, &p| {
             sum + if p < 0.0 { f64::NAN } else { p.into() }
         });
-        Error::check_setting("the sum of the priors", total, 0.99..1.01, "1")
+        Ok(check_setting(
+            "the sum of the priors",
+            total,
+            0.99..1.01,
+            "1",
+        )?)
     }
 }
 

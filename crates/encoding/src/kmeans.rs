@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::error::check_count;
 use crate::kernel::{Table, lowest, take_lowest};
 use crate::points::{Frame, Points, row, weighted_median};
 use crate::scan::{TASK, scan};
@@ -47,7 +48,7 @@ impl KMeans {
         points: ArrayView2<f32>,
         weights: ArrayView1<f32>,
     ) -> Result<Codebook, Error> {
-        Error::check_count("words", self.words)?;
+        check_count("words", self.words)?;
         let points = Points::for_fitting(points, weights)?;
         let (words, owners) = self.cluster(&points)?;
         let mut distances: Vec<_> = (owners.iter().zip(&points.weights).enumerate())

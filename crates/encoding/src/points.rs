@@ -1,5 +1,6 @@
 //! Checked input, and the coordinates in which `f32` is precise enough for it.
 
+use isoshape_numerics::check::check_size;
 use isoshape_numerics::linalg::check_finite;
 use isoshape_numerics::simd::vectorized;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, CowArray, Ix2};
@@ -14,7 +15,7 @@ pub(crate) struct Points<'a> {
 
 impl<'a> Points<'a> {
     pub fn new(rows: ArrayView2<'a, f32>, weights: ArrayView1<f32>) -> Result<Self, Error> {
-        Error::check_size("weights, one for each point", rows.nrows(), weights.len())?;
+        check_size("weights, one for each point", rows.nrows(), weights.len())?;
         let bad = |w: &f32| !(0.0..f32::INFINITY).contains(w);
         if let Some(index) = weights.iter().position(bad) {
             return Err(Error::Weight {

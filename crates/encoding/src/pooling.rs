@@ -1,9 +1,11 @@
 //! Bags that keep something of where their points lie.
 
+use isoshape_numerics::check::{check_setting, check_size};
 use isoshape_numerics::linalg::{check_finite, matmul};
 use ndarray::{Array1, Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
+use crate::error::check_count;
 use crate::{Assignment, Codebook, Error};
 
 /// How partial aggregation divides multiscale features among bags.
@@ -50,12 +52,12 @@ impl Codebook {
                 groups,
             },
         ) = (points.nrows(), cells);
-        Error::check_count("scales", scales)?;
+        check_count("scales", scales)?;
         for (name, count) in [("bands", bands), ("groups", groups)] {
-            Error::check_setting(name, count as f64, 1.0..=64.0, "from 1 to 64")?;
+            check_setting(name, count as f64, 1.0..=64.0, "from 1 to 64")?;
         }
         let whole = n.max(1).next_multiple_of(scales);
-        Error::check_size("points, with every scale of each keypoint", whole, n)?;
+        check_size("points, with every scale of each keypoint", whole, n)?;
         let shares = Array2::from_shape_fn((groups * bands, n), |(cell, i)| {
             share(i / scales, n / scales, cell / bands, groups)
                 * share(i % scales, scales, cell % bands, bands)
@@ -79,7 +81,7 @@ impl Codebook {
         factor: ArrayView2<f32>,
         assignment: Assignment,
     ) -> Result<Array1<f32>, Error> {
-        Error::check_size(
+        check_size(
             "points, one for each row of the kernel",
             factor.nrows(),
             points.nrows(),

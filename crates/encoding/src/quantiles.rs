@@ -5,6 +5,7 @@ use isoshape_numerics::simd::vectorized;
 use ndarray::{Array1, ArrayView1, ArrayView2};
 
 use crate::Error;
+use crate::error::check_count;
 use crate::points::Points;
 
 /// Values go into this many equal ranges, and only the ranges that a cut falls in are sorted.
@@ -21,7 +22,7 @@ pub fn quantiles(
     weights: ArrayView1<f32>,
     count: usize,
 ) -> Result<Array1<f32>, Error> {
-    Error::check_count("count", count)?;
+    check_count("count", count)?;
     let points = Points::new(points, weights)?;
     let total: f64 = points.weights.iter().map(|&w| f64::from(w)).sum();
     let (mut lows, mut highs) = (points.row(0).to_vec(), points.row(0).to_vec());

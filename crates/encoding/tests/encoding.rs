@@ -276,7 +276,7 @@ fn bad_input_is_named() {
         .fit(points.view(), weights.view())
     };
     assert!(matches!(fit(2), Err(Error::Numerics(_))));
-    assert!(matches!(fit(0), Err(Error::Setting { .. })));
+    assert!(fit(0).unwrap_err().to_string().starts_with("words is 0"));
     weights[3] = -1.0;
     errors(&points, &weights, "weight 3");
 }

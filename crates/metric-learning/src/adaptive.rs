@@ -1,5 +1,6 @@
 //! Fusion of several views that needs no labels: near neighbours stand in for classmates.
 
+use isoshape_numerics::check::{check_setting, check_size};
 use isoshape_numerics::linalg::{matmul, symmetric_eigen};
 use isoshape_numerics::{Metric, Neighbor, Neighbors, Real, nearest};
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
@@ -8,7 +9,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::{checked_mean, gram, squared_distances};
-use crate::error::{check_setting, check_size};
 use crate::{Error, Labels, LinearMap, Pca};
 
 /// Agreement compares all pairs of at most this many items.

@@ -1,11 +1,11 @@
 //! Information-theoretic metric learning (Davis, Kulis, Jain, Sra and Dhillon 2007).
 
 use isoshape_numerics::Real;
+use isoshape_numerics::check::check_setting;
 use isoshape_numerics::simd::ln;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use crate::error::check_setting;
 use crate::lbfgs::minimize;
 use crate::pairs::{PairLoss, Pairs};
 use crate::prior::{penalized, refine_whitening};

@@ -1,13 +1,14 @@
 //! What every learner fits.
 
 use isoshape_numerics::Real;
+use isoshape_numerics::check::check_size;
 use isoshape_numerics::linalg::{matmul, matmul_add};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::error::{check_size, check_values};
+use crate::error::check_values;
 
 /// The map x ↦ M (x - mean) + offset, from d dimensions to k. Only a composed map has an offset.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

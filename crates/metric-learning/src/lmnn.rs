@@ -1,13 +1,13 @@
 //! Large-margin nearest neighbours (Weinberger and Saul 2009).
 
 use isoshape_numerics::Real;
+use isoshape_numerics::check::check_setting;
 use isoshape_numerics::{Neighbor, nearest};
 use ndarray::{Array1, Array2, ArrayView2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::squared_distances;
-use crate::error::check_setting;
 use crate::forces::{Forces, Reach, sum};
 use crate::lbfgs::minimize;
 use crate::prior::{penalized, refine_whitening};

@@ -1,6 +1,7 @@
 //! Multi-feature metric learning (Wang, Li and Fu 2019).
 
 use isoshape_numerics::Real;
+use isoshape_numerics::check::check_setting;
 use isoshape_numerics::linalg::matmul;
 use isoshape_numerics::simd::{exp, ln};
 use ndarray::{Array1, Array2, Array3, ArrayView2, s};
@@ -8,7 +9,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::{gram, log_det_and_inverse, map_eigenvalues};
-use crate::error::check_setting;
 use crate::lbfgs::minimize;
 use crate::pairs::{PairLoss, Pairs};
 use crate::training::Training;

@@ -1,5 +1,6 @@
 //! Principal component analysis.
 
+use isoshape_numerics::check::check_setting;
 use isoshape_numerics::linalg::{matmul_into, symmetric_eigen};
 use isoshape_numerics::{Real, scatter};
 use ndarray::{Array1, Array2, ArrayView2, Axis, Slice, s};
@@ -7,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::checked_mean;
-use crate::error::{LARGEST, check_setting, check_values};
+use crate::error::{LARGEST, check_values};
 use crate::{Error, LinearMap, krylov};
 
 /// A direction with less than this share of the first one's variance is rounding noise.

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use isoshape_numerics::check::check_size;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use crate::algebra::{checked_mean, gram, squared_norms};
-use crate::error::{check_size, check_values};
+use crate::error::check_values;
 use crate::{Error, Labels, LinearMap};
 
 /// The most columns that a learner takes: its time grows with their cube.

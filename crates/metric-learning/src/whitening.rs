@@ -1,6 +1,7 @@
 //! Shrunk within-class whitening.
 
 use isoshape_numerics::Real;
+use isoshape_numerics::check::check_setting;
 use std::ops::Range;
 
 use isoshape_numerics::linalg::{matmul, symmetric_eigen};
@@ -9,7 +10,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::squared_norms;
-use crate::error::check_setting;
 use crate::training::{Group, Training};
 use crate::{Error, Labels, LinearMap};
 

@@ -1,4 +1,4 @@
-/// Why an array was refused or a factorisation failed.
+/// Why an array or a setting was refused or a factorisation failed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -15,6 +15,26 @@ pub enum Error {
         "each row is largest on the diagonal, as similarities are; give distances, with 0 on the diagonal"
     )]
     Similarities,
+    /// Two sizes that must agree do not.
+    #[error("expected {expected} {what}, but got {found}")]
+    Size {
+        /// What was counted.
+        what: &'static str,
+        /// The count that would fit.
+        expected: usize,
+        /// The count given.
+        found: usize,
+    },
+    /// A setting is out of range.
+    #[error("{name} is {value}, but must be {rule}")]
+    Setting {
+        /// Its name.
+        name: &'static str,
+        /// The rejected value.
+        value: f64,
+        /// The values allowed.
+        rule: String,
+    },
     /// An entry cannot be used.
     #[error("row {row}, column {column} (from 0) is {value}: {cause}")]
     BadEntry {
@@ -46,7 +66,7 @@ pub enum Error {
         each: usize,
     },
     /// The dense eigensolver ran out of iterations.
-    #[error("the dense eigensolver did not converge")]
+    #[error("the dense eigensolver did not converge: rescale the values, or remove extreme ones")]
     NoConvergence,
     /// A Cholesky factorisation met a pivot that is not positive.
     #[error("the matrix is not positive definite")]

@@ -16,6 +16,8 @@
 //! ```
 
 // What is hidden serves the other isoshape crates, and may change in any release.
+#[doc(hidden)]
+pub mod check;
 mod codes;
 mod distance_matrix;
 mod error;

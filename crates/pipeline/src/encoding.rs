@@ -2,6 +2,7 @@ use isoshape_descriptors::{Signature, Surface};
 use isoshape_encoding::{Assignment, Cells, Codebook, Gmm, GmmParams, KMeans, quantiles};
 use isoshape_metric_learning::Pca;
 use isoshape_numerics::Metric;
+use isoshape_numerics::check::check_size;
 use isoshape_numerics::linalg::matmul;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
@@ -212,14 +213,8 @@ impl Encoder {
                 codebook.aggregate(values, *cells, *assignment)?
             }
             Self::Fisher(gmm) => gmm.fisher_vector(values, weights)?,
-            Self::SuperVector(axes, _) if axes.nrows() != values.ncols() => {
-                return Err(Error::from(isoshape_encoding::Error::Size {
-                    what: "columns, as in the sample",
-                    expected: axes.nrows(),
-                    found: values.ncols(),
-                }));
-            }
             Self::SuperVector(axes, gmm) => {
+                check_size("columns, as in the sample", axes.nrows(), values.ncols())?;
                 gmm.super_vector(matmul(values, axes.view()).view(), weights)?
             }
         })
