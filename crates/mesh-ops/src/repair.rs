@@ -11,12 +11,6 @@ use crate::weld::weld;
 /// A face lower than this share of its longest side is a line, up to rounding.
 const FLAT: f64 = 1e-9;
 
-/// A speck has less than this share of the area of the largest piece.
-const SPECK: f64 = 1e-3;
-
-/// Specks together have at most this share of the whole area.
-const ALL_SPECKS: f64 = 0.02;
-
 /// The result of [`repair`].
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -209,43 +203,4 @@ pub(crate) fn drop_faces(vertices: usize, faces: &mut Vec<Face>, report: &mut Re
         repeats.into_iter().for_each(|f| faces[f as usize] = [0; 3]);
         faces.retain(|&face| face != [0; 3]);
     }
-}
-
-/// The repaired `mesh` without its specks, and how many there were.
-///
-/// A speck is a piece with less than 0.1% of the area of the largest one. Specks go smallest
-/// first, and only up to 2% of the whole area, so a shape that consists of tiny pieces keeps them.
-pub fn drop_specks(mesh: &TriMesh) -> (TriMesh, usize) {
-    let pieces = mesh.pieces();
-    if pieces.count == 1 {
-        return (mesh.clone(), 0);
-    }
-    let piece = |face: &Face| pieces.of_vertex[face[0] as usize] as usize;
-    let mut areas = vec![None; pieces.count];
-    for (face, area) in mesh.faces().iter().zip(mesh.face_areas()) {
-        *areas[piece(face)].get_or_insert(0.0) += area;
-    }
-    let mut sorted: Vec<f64> = areas.iter().flatten().copied().collect();
-    sorted.sort_unstable_by(f64::total_cmp);
-    let mut limit = SPECK * sorted[sorted.len() - 1];
-    let mut allowance = ALL_SPECKS * sorted.iter().sum::<f64>();
-    for &area in sorted.iter().take_while(|&&area| area < limit) {
-        allowance -= area;
-        if allowance < 0.0 {
-            // Pieces of about this size are part of the shape: keep them all, not an arbitrary few.
-            limit = area / 2.0;
-            break;
-        }
-    }
-    let is_speck = |face: &Face| areas[piece(face)].is_some_and(|area| area < limit);
-    let faces = mesh
-        .faces()
-        .iter()
-        .filter(|face| !is_speck(face))
-        .copied()
-        .collect();
-    (
-        compact(mesh.vertices(), faces).0,
-        sorted.partition_point(|&area| area < limit),
-    )
 }

@@ -1,12 +1,12 @@
 use isoshape_mesh_io::TriMesh;
-use isoshape_mesh_ops::{Size, close_holes, drop_specks, repair, resample};
+use isoshape_mesh_ops::{Size, close_holes, drop_specks, largest_pieces, repair, resample};
 use isoshape_spectral::Discretization;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
-/// The budget grows to hold this many pieces. Beyond it the smallest count as specks.
-const MOST_PIECES: usize = 500;
+/// Each piece costs an eigenpair. Beyond this many, the smallest count as specks.
+pub(crate) const MOST_PIECES: usize = 500;
 
 /// What is done to a mesh before it is described. It is always repaired, and its specks dropped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -48,11 +48,8 @@ impl Preparation {
             return Ok((clean.mesh.clone(), facts));
         };
         // A closed piece needs a few vertices, and simplifying would rather drop it than go over.
-        let pieces = clean.mesh.pieces().count;
-        let mesh = resample(
-            &close_holes(&clean.mesh).0,
-            budget.max(5 * pieces.min(MOST_PIECES)),
-        )?;
+        let pieces = clean.pieces;
+        let mesh = resample(&close_holes(&clean.mesh).0, budget.max(5 * pieces))?;
         facts.specks += pieces.saturating_sub(mesh.pieces().count);
         Ok((mesh, facts))
     }
@@ -61,18 +58,28 @@ impl Preparation {
 /// A mesh after the steps that every [`Preparation`] starts with.
 pub(crate) struct Clean {
     mesh: TriMesh,
+    pieces: usize,
     facts: MeshFacts,
 }
 
 impl Clean {
     pub fn new(given: &TriMesh) -> Result<Self, Error> {
-        let (mesh, specks) = drop_specks(&repair(given)?.mesh);
+        let (mut mesh, specks) = drop_specks(&repair(given)?.mesh);
+        let found = mesh.pieces().count;
+        let pieces = found.min(MOST_PIECES);
         let facts = MeshFacts {
             hash: content_hash(given),
             size: Size::of(&mesh),
-            specks,
+            specks: specks + found - pieces,
         };
-        Ok(Self { mesh, facts })
+        if found > pieces {
+            mesh = largest_pieces(&mesh, pieces);
+        }
+        Ok(Self {
+            mesh,
+            pieces,
+            facts,
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use isoshape_mesh_io::TriMesh;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
+use crate::prepare::MOST_PIECES;
 use crate::{Error, Vectors};
 
 /// Lists the built-in descriptors once, for the enum, its conversions and its dispatch.
@@ -201,6 +202,12 @@ impl ViewSource {
 pub fn signature(mesh: &TriMesh, descriptor: &ViewSource) -> Result<Signature, Error> {
     descriptor.check().map_err(Error::Recipe)?;
     let repaired = isoshape_mesh_ops::repair(mesh)?;
+    let pieces = repaired.mesh.pieces().count;
+    if pieces > MOST_PIECES && descriptor.eigenpairs() > 0 {
+        return Err(descriptor.problem(format!(
+            "takes at most {MOST_PIECES} pieces, and the mesh has {pieces}: split it, or remove the small ones"
+        )));
+    }
     let surface = Surface::new(
         repaired.mesh.clone(),
         Default::default(),

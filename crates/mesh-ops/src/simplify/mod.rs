@@ -9,6 +9,7 @@ use isoshape_mesh_io::{DisjointSets, TriMesh};
 use self::collapse::{Collapser, Rules};
 use self::quadric::{Quadric, form};
 use crate::Error;
+use crate::pieces::piece_areas;
 use crate::repair::check_scale;
 use crate::topology::{
     Buckets, Edges, Face, Point, assemble, ends, gather, is_collapsed, open_vertices,
@@ -101,10 +102,8 @@ fn affordable_faces(mesh: &TriMesh, area: f64, budget: usize) -> Vec<Face> {
         return faces;
     }
     let piece = |face: &Face| pieces.of_vertex[face[0] as usize] as usize;
-    let mut shares = vec![0.0; pieces.count];
-    for (face, part) in mesh.faces().iter().zip(mesh.face_areas()) {
-        shares[piece(face)] += part / area;
-    }
+    let share = |piece: Option<f64>| piece.unwrap_or(0.0) / area;
+    let shares = Vec::from_iter(piece_areas(mesh, &pieces).into_iter().map(share));
     let mut order: Vec<usize> = (0..pieces.count).collect();
     order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
     let mut kept = vec![false; pieces.count];
