@@ -70,7 +70,11 @@ impl DistanceMatrix {
             (rest.slice_each_axis_mut(|it| Slice::from(..[BAND.min(it.len), first][it.axis.0])))
                 .assign(&above.slice_axis(Axis(1), band).t());
         }
-        Self::new(values)
+        // Only values near the largest f64 can overflow, so the check is mostly spared.
+        match unit < 1e250 {
+            true => Ok(Self(values)),
+            false => Self::new(values),
+        }
     }
 
     /// The number of items.

@@ -2,6 +2,7 @@ use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::check::check_setting;
 use crate::metric::narrowed;
 use crate::{DistanceMatrix, Metric, Real, VectorSet};
 
@@ -79,7 +80,7 @@ impl Neighbors {
         Ok(Self(rows))
     }
 
-    /// The `k` nearest others of each item of a full matrix.
+    /// The `k` nearest others of each item of a full matrix, after rounding its distances to `f32`.
     pub fn from_matrix(distances: &DistanceMatrix, k: usize) -> Self {
         let row = |i: usize| {
             let others = (0..)
@@ -87,7 +88,7 @@ impl Neighbors {
                 .filter(|(j, _)| *j as usize != i);
             let neighbor = |(index, &d): (u32, &f64)| Neighbor {
                 index,
-                distance: d as f32,
+                distance: (d as f32).min(f32::MAX),
             };
             nearest(others.map(neighbor), k)
         };
@@ -104,10 +105,18 @@ impl Neighbors {
         let (values, unit) = narrowed(vectors)?;
         let set = VectorSet::new(values, vectors.ncols(), metric)?;
         let mut rows = set.neighbors_of(&Vec::from_iter(0..set.len()), k);
-        for neighbor in rows.iter_mut().flatten() {
-            neighbor.distance = (unit * f64::from(neighbor.distance)) as f32;
+        for neighbor in rows.iter_mut().flatten().filter(|it| it.distance > 0.0) {
+            let distance = unit * f64::from(neighbor.distance);
+            let fits = f64::from(f32::MIN_POSITIVE)..=f64::from(f32::MAX);
+            check_setting(
+                "a distance",
+                distance,
+                fits,
+                "from 1e-38 to 1e38: rescale the vectors",
+            )?;
+            neighbor.distance = distance as f32;
         }
-        Self::new(rows)
+        Ok(Self(rows))
     }
 
     /// The number of items.

@@ -1,5 +1,6 @@
 use isoshape_mesh_io::TriMesh;
 use isoshape_numerics::linalg::matmul;
+use isoshape_numerics::simd::vectorized;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
@@ -183,15 +184,29 @@ impl Spectrum {
         let n = self.masses.len();
         check_sources(sources, n)?;
         let points = self.embedding(distance)?;
-        Ok(Array2::from_shape_fn(
-            (sources.len(), n),
-            |(row, vertex)| {
-                let pairs = points.row(sources[row]).into_iter().zip(points.row(vertex));
-                pairs
-                    .fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b))
-                    .sqrt()
-            },
-        ))
+        let axes = points.t();
+        let axes = axes.as_standard_layout();
+        let mut out = Array2::zeros((sources.len(), n));
+        // A block of vertices stays in the cache for all sources.
+        const BLOCK: usize = 256;
+        let blocks = out.axis_chunks_iter_mut(Axis(1), BLOCK);
+        for (mut out, block) in blocks.zip(axes.axis_chunks_iter(Axis(1), BLOCK)) {
+            for (mut out, &source) in out.outer_iter_mut().zip(sources) {
+                let sums = out.as_slice_mut().expect("rows are contiguous");
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        for (axis, from) in block.outer_iter().zip(axes.column(source)) {
+                            let axis = axis.as_slice().expect("rows are contiguous");
+                            (sums.iter_mut().zip(axis))
+                                .for_each(|(sum, x)| *sum += (x - from) * (x - from));
+                        }
+                        sums.iter_mut().for_each(|sum: &mut f64| *sum = sum.sqrt());
+                    },
+                );
+            }
+        }
+        Ok(out)
     }
 }
 
