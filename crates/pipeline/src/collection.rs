@@ -9,7 +9,7 @@ use isoshape_mesh_io::{MeshFile, TriMesh};
 use isoshape_numerics::{Labels, natural_order};
 use rayon::prelude::*;
 
-use crate::progress::Callback;
+use crate::progress::{Callback, report};
 use crate::{Error, Progress, Stage};
 
 /// A shape's plain vectors, by the name of their view.
@@ -242,12 +242,8 @@ impl Collection {
         step: impl Fn(I) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
         let (total, finished) = (inputs.len(), AtomicUsize::new(0));
-        let report = |done| match &self.progress {
-            Some(callback) if callback(Progress { stage, done, total }).is_break() => {
-                Err(Error::Cancelled)
-            }
-            _ => Ok(()),
-        };
+        let report =
+            |done| (self.progress.iter()).try_for_each(|to| report(to, stage, done, total));
         report(0)?;
         // Meshes differ a thousandfold in cost, so each is a task of its own.
         let steps = inputs.into_par_iter().with_max_len(1).map(|input| {

@@ -1,6 +1,8 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use crate::Error;
+
 /// How far a job over a [`Collection`](crate::Collection) has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,3 +42,11 @@ impl std::fmt::Display for Stage {
 
 /// What a job reports to.
 pub type Callback = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
+
+/// Tells `to` that `done` of `total` steps are finished, and fails if it asks to stop.
+pub fn report(to: &Callback, stage: Stage, done: usize, total: usize) -> Result<(), Error> {
+    match to(Progress { stage, done, total }) {
+        ControlFlow::Continue(()) => Ok(()),
+        ControlFlow::Break(()) => Err(Error::Cancelled),
+    }
+}

@@ -83,13 +83,13 @@ pub enum Cause {
     #[error("the library is locked by another writer: try again when that has finished")]
     Busy,
     /// The file or its folder cannot be written.
-    #[error("the library or its folder is read-only")]
+    #[error("the library or its folder is read-only: make both writable, or work on a copy")]
     ReadOnly,
     /// Writing failed for lack of room.
     #[error("the disk is full: what was finished is kept, so make room and run again")]
     Full,
     /// Its recipe has codebooks, and there was no shape to fit them to yet.
-    #[error("the library has no shapes and no model yet")]
+    #[error("the library has no shapes and no model yet: index a folder or insert a mesh first")]
     Empty,
     /// Going on would mix things that do not go together.
     #[error("{0}")]

@@ -3,14 +3,14 @@
 use std::sync::{Arc, Mutex};
 
 use isoshape_numerics::{Labels, NeighborGraph, natural_order};
-use isoshape_pipeline::storage::{self, Features, MOST_FITTED};
+use isoshape_pipeline::storage::{self, Features, MOST_FITTED, report};
 use isoshape_pipeline::{self as pipeline, Collection, Model, Recipe, Skipped, Stage, ViewSource};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::{Cause, Result};
 use crate::rows::{self, FEATURES, MESHES, ORIGINALS, Origin, Table};
-use crate::state::{State, report};
+use crate::state::State;
 use crate::{Error, Library, ModelSource, blob, file, folder, write};
 
 /// Up to this size a library is fitted again when a fortieth of it has changed. Beyond it, the

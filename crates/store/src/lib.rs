@@ -32,6 +32,7 @@ mod fit;
 mod folder;
 mod library;
 mod merge;
+mod plan;
 mod rows;
 mod state;
 mod update;

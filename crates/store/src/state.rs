@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use isoshape_numerics::{NeighborGraph, Neighbors, VectorSet};
 use isoshape_pipeline::storage::{self, Callback, Gallery};
-use isoshape_pipeline::{self as pipeline, Entry, Model, Progress, Recipe, Stage};
+use isoshape_pipeline::{Entry, Model, Recipe};
 use rusqlite::Connection;
 
 use crate::error::{Cause, Result};
@@ -37,13 +37,6 @@ fn once<T>(cell: &OnceCell<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(value) => Ok(value),
         None => load().map(|value| cell.get_or_init(|| value)),
-    }
-}
-
-pub(crate) fn report(to: &Callback, stage: Stage, done: usize, total: usize) -> Result<()> {
-    match to(Progress::new(stage, done, total)) {
-        ControlFlow::Continue(()) => Ok(()),
-        ControlFlow::Break(()) => Err(pipeline::Error::Cancelled.into()),
     }
 }
 

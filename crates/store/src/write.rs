@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use isoshape_mesh_io::TriMesh;
-use isoshape_pipeline::storage::{self, Features};
+use isoshape_pipeline::storage::{self, Features, report};
 use isoshape_pipeline::{self as pipeline, Collection, Entry, Model, Skipped, Stage, Vectors};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::{Cause, Result};
 use crate::rows::{self, BY_SHAPE, FEATURES, FILES, MESHES, ORIGINALS, Origin, VECTORS};
-use crate::state::{State, report};
+use crate::state::State;
 use crate::{Error, Library, blob};
 
 /// A batch takes on new shapes for this long. It bounds the work that a kill can undo.

@@ -1,4 +1,4 @@
-//! For those who keep shapes somewhere other than in an [`Index`](crate::Index).
+//! What isoshape-store needs, to keep shapes somewhere other than in an [`Index`](crate::Index).
 //!
 //! A store that implements [`Gallery`] searches exactly as an index does. One that also keeps each
 //! shape's [`Features`] can fit its model again without the meshes: [`start`] a model,
@@ -13,8 +13,8 @@ use crate::extractor::Extractor;
 pub use crate::features::Features;
 use crate::fusion::Fusion;
 pub use crate::fusion::MOST_FITTED;
-pub use crate::progress::Callback;
-use crate::{Collection, Error, Model, Progress, Recipe, Stage, Vectors};
+pub use crate::progress::{Callback, report};
+use crate::{Collection, Error, Model, Recipe, Vectors};
 pub use gallery::{Gallery, duplicates};
 
 /// Whether the recipe's features, and not only its metric, depend on what it was fitted to.
@@ -122,12 +122,4 @@ pub fn place(
             vec![0]
         }
     })
-}
-
-impl Progress {
-    /// `done` of the `total` steps of a stage.
-    #[doc(hidden)]
-    pub fn new(stage: Stage, done: usize, total: usize) -> Self {
-        Self { stage, done, total }
-    }
 }
