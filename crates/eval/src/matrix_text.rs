@@ -1,5 +1,6 @@
 //! Matrices as text, with or without titles and the names of rows and columns.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -24,6 +25,40 @@ struct Line {
 }
 
 pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, RowIdentity), Error> {
+    let (sample, delimiter) = sample_and_delimiter(text);
+    let untabbed = |text| match delimiter == b' ' && str::contains(text, '\t') {
+        true => Cow::Owned(text.replace('\t', " ")),
+        false => Cow::Borrowed(text),
+    };
+    let width =
+        (records(&untabbed(sample), delimiter).find_map(filled)).map_or(0, |row| row.cells.len());
+    let (mut header, mut lines) = header_and_lines(path, &untabbed(text), delimiter, width)?;
+    drop_numeric_header(&mut header, &mut lines, width);
+
+    let (n, names) = (lines.len(), firsts(&lines));
+    let has_words = names.iter().all(|name| number(name).is_none());
+    let named = width == n + 1 && (has_words || header.ends_with(&names));
+    let columns: HashSet<_> = header.iter().collect();
+    if named && !header.ends_with(&names) && names.iter().all(|name| columns.contains(name)) {
+        return Err(Error::file(
+            path,
+            "its rows and columns are named in different orders",
+        ));
+    }
+    let values = square(path, lines, named)?;
+    let ids = match named {
+        true => Some(names),
+        // Between spaces, the words of a title would pass for names.
+        false => Some(header).filter(|header| header.len() == n && delimiter != b' '),
+    };
+    let rows = ids
+        .filter(|ids| !counts(ids))
+        .map_or(RowIdentity::Unknown, RowIdentity::Ids);
+    Ok((values, rows))
+}
+
+/// The fullest of the last few lines, which is a row if any is, and what divides its cells.
+fn sample_and_delimiter(text: &str) -> (&str, u8) {
     let digits = |line: &&str| line.bytes().filter(u8::is_ascii_digit).count();
     let ending = text
         .trim_end_matches(|c: char| !c.is_ascii_digit())
@@ -34,22 +69,22 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, RowIdentity
     let delimiter = b";\t|,"
         .iter()
         .find(|&d| !spaced && sample.as_bytes().contains(d));
-    let untabbed = (delimiter.is_none() && text.contains('\t')).then(|| text.replace('\t', " "));
-    let (text, delimiter) = (
-        untabbed.as_deref().unwrap_or(text),
-        *delimiter.unwrap_or(&b' '),
-    );
-    let filled = |mut row: Row| {
-        row.cells.retain(|cell| !cell.trim().is_empty());
-        (!row.cells.is_empty()).then_some(row)
-    };
-    let width = records(
-        &sample.replace('\t', if delimiter == b' ' { " " } else { "\t" }),
-        delimiter,
-    )
-    .find_map(filled)
-    .map_or(0, |row| row.cells.len());
+    (sample, *delimiter.unwrap_or(&b' '))
+}
 
+/// `row` without its blank cells, if any are left.
+fn filled(mut row: Row) -> Option<Row> {
+    row.cells.retain(|cell| !cell.trim().is_empty());
+    (!row.cells.is_empty()).then_some(row)
+}
+
+/// The last line of words above the numbers, and the lines of numbers; there is at least one.
+fn header_and_lines(
+    path: &Path,
+    text: &str,
+    delimiter: u8,
+    width: usize,
+) -> Result<(Vec<String>, Vec<Line>), Error> {
     let (mut header, mut lines) = (Vec::new(), Vec::new());
     for row in records(text, delimiter).filter_map(filled) {
         let rest: Vec<f64> = row.cells[1..]
@@ -87,34 +122,34 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, RowIdentity
     if lines.is_empty() {
         return Err(Error::file(path, "it holds no rows of numbers"));
     }
+    Ok((header, lines))
+}
 
-    // A header of numbers was taken for a row. Its corner is a word, or it counts the columns.
+fn firsts(lines: &[Line]) -> Vec<String> {
+    lines.iter().map(|line| line.first.clone()).collect()
+}
+
+/// A header of numbers was taken for a row if its corner is a word, or if it counts the columns.
+fn drop_numeric_header(header: &mut Vec<String>, lines: &mut Vec<Line>, width: usize) {
     let top = &lines[0];
     let top_cells = || {
         [top.first.clone()]
             .into_iter()
             .chain(top.rest.iter().map(f64::to_string))
     };
-    let firsts = |lines: &[Line]| Vec::from_iter(lines.iter().map(|line| line.first.clone()));
     let below = lines[1..].iter().map(|line| number(&line.first));
     let are_ids = top.rest.iter().all(|x| x.fract() == 0.0);
     if are_ids && number(&top.first).is_none() && below.eq(top.rest.iter().copied().map(Some)) {
-        header = firsts(&lines);
+        *header = firsts(lines);
         lines.remove(0);
     } else if lines.len() == width + 1 && counts(&Vec::from_iter(top_cells())) {
         lines.remove(0);
     }
+}
 
-    let (n, names) = (lines.len(), firsts(&lines));
-    let has_words = names.iter().all(|name| number(name).is_none());
-    let named = width == n + 1 && (has_words || header.ends_with(&names));
-    let columns: HashSet<_> = header.iter().collect();
-    if named && !header.ends_with(&names) && names.iter().all(|name| columns.contains(name)) {
-        return Err(Error::file(
-            path,
-            "its rows and columns are named in different orders",
-        ));
-    }
+/// The values of n `lines`, which start with a name if `named`.
+fn square(path: &Path, lines: Vec<Line>, named: bool) -> Result<Array2<f64>, Error> {
+    let n = lines.len();
     let mut values = Vec::new();
     for line in lines {
         let refuse = |cause: String| Error::line(path, line.number, cause);
@@ -132,18 +167,7 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, RowIdentity
         }
         values.extend(line.rest);
     }
-    let ids = match named {
-        true => Some(names),
-        // Between spaces, the words of a title would pass for names.
-        false => Some(header).filter(|header| header.len() == n && delimiter != b' '),
-    };
-    let rows = ids
-        .filter(|ids| !counts(ids))
-        .map_or(RowIdentity::Unknown, RowIdentity::Ids);
-    Ok((
-        Array2::from_shape_vec((n, n), values).expect("n rows of n values"),
-        rows,
-    ))
+    Ok(Array2::from_shape_vec((n, n), values).expect("n rows of n values"))
 }
 
 /// Whether `names` are the positions that data frames use in place of names: 0, 1, ... or V1, V2, ...
