@@ -59,11 +59,7 @@ pub fn collection(dir: &Path, console: &Console) -> Result<Collection> {
     if shapes.is_empty() {
         console.skip(shapes.skipped());
     }
-    ensure!(
-        !shapes.is_empty(),
-        "there are no meshes (OFF, OBJ, PLY, STL, glTF or GLB) below {}",
-        dir.display()
-    );
+    ensure!(!shapes.is_empty(), no_meshes(dir));
     shapes.on_progress(console.callback());
     Ok(shapes)
 }
@@ -73,6 +69,14 @@ pub fn label(shapes: &mut Collection, source: &LabelSource, console: &Console) -
     let labelling = source.read(&shapes.ids())?;
     (labelling.warnings.iter()).for_each(|warning| console.warn(warning));
     Ok(shapes.set_labels(&labelling.labels)?)
+}
+
+pub fn no_meshes(dir: &Path) -> String {
+    format!(
+        "{} below {}",
+        isoshape::Error::NoShapes(Vec::new()),
+        dir.display()
+    )
 }
 
 /// The file that the labels come from, if any.

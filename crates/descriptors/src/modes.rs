@@ -22,11 +22,11 @@ impl<'a> Modes<'a> {
     /// Every zero mode, and the next `eigenpairs - 1` pairs (at least one) or as many as the mesh has.
     pub fn new(spectrum: &'a Spectrum, eigenpairs: usize) -> Result<Self, Error> {
         let (available, zeros) = (spectrum.eigenvalues().len(), spectrum.zero_modes());
-        if available <= zeros {
-            return Err(Error::OnlyZeroModes(available));
+        let k = available.min(zeros + eigenpairs - 1);
+        if k <= zeros || spectrum.eigenvalues()[k - 1] <= 0.0 {
+            return Err(Error::OnlyZeroModes(k));
         }
         check_length(spectrum, eigenpairs)?;
-        let k = available.min(zeros + eigenpairs - 1);
         let area = spectrum.area();
         let mut values = &spectrum.eigenvalues().slice(s![..k]) * area;
         // Pieces that hang by a sliver have eigenvalues that round to zero, and we divide by them.

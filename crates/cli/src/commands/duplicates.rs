@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::console::{Console, plain};
 
-/// List the groups of shapes that are the same object, even if mirrored, rescaled or remeshed
+/// List the groups of shapes that are one object in one pose, even if mirrored, rescaled or remeshed
 #[derive(clap::Args)]
 pub struct Args {
     /// The library

@@ -7,6 +7,7 @@ use isoshape::store::{Cause, Changes, Folder, Library, ModelSource, Shard};
 use serde::Serialize;
 
 use super::refit::warn_of_simplified;
+use crate::arguments::no_meshes;
 use crate::console::{Console, plain};
 
 /// Make a library from a folder of meshes, or bring it up to date
@@ -52,7 +53,7 @@ impl Args {
             Err(error) if matches!(error.cause(), Cause::Missing) => {
                 if folder.is_empty() {
                     console.skip(folder.skipped());
-                    bail!(self.no_meshes());
+                    bail!(no_meshes(&self.dir));
                 }
                 let source = source.clone().unwrap_or_else(|| Recipe::default().into());
                 Library::create(&self.library, source)?
@@ -84,7 +85,7 @@ impl Args {
         // A shard may well get no file that works, and must not stop the others for it.
         if worked == 0 && info.shard.is_none() {
             ensure!(changes.skipped.is_empty(), "no mesh could be used");
-            ensure!(!changes.gone.is_empty(), self.no_meshes());
+            ensure!(!changes.gone.is_empty(), no_meshes(&self.dir));
         }
         let record = Record {
             library: &self.library.to_string_lossy(),
@@ -132,10 +133,5 @@ impl Args {
             "{name} has no fitted model yet: finish indexing it first"
         );
         Ok(Some(ModelSource::Model { model, shard }))
-    }
-
-    fn no_meshes(&self) -> String {
-        let dir = self.dir.display();
-        format!("there are no meshes (OFF, OBJ, PLY, STL, glTF or GLB) below {dir}")
     }
 }
