@@ -27,6 +27,16 @@ pub trait Real: NdFloat + Into<f64> {
     );
 }
 
+/// faer's kernels return with the upper halves of the AVX registers in use. Scalar code that
+/// follows, such as `exp` and `ln`, then runs several times slower.
+#[inline]
+fn leave_wide_registers() {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx) = pulp::core_arch::x86::Avx::try_new() {
+        avx._mm256_zeroupper();
+    }
+}
+
 macro_rules! real {
     ($t:ty, |$a:ident| $widened:expr) => {
         impl Real for $t {
@@ -45,6 +55,7 @@ macro_rules! real {
                 let accum = if add { Accum::Add } else { Accum::Replace };
                 let (out, a, b) = (out.into_faer(), a.into_faer(), b.into_faer());
                 faer::linalg::matmul::matmul(out, accum, a, b, alpha, Par::Seq);
+                leave_wide_registers();
             }
         }
     };

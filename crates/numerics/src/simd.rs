@@ -42,13 +42,7 @@ pub fn sum_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
             sums[lane] += term(a[lane], b[lane]);
         }
     }
-    // By halves, so that few additions wait for another.
-    for half in [8, 4, 2, 1] {
-        for lane in 0..half {
-            sums[lane] += sums[lane + half];
-        }
-    }
-    let mut sum = sums[0];
+    let mut sum = sums.iter().sum();
     for (&a, &b) in a_rest.iter().zip(b_rest) {
         sum += term(a, b);
     }
