@@ -37,6 +37,9 @@ def unpack(folder: Path) -> str:
     for package in (folder / "package").glob("*.crate"):
         with tarfile.open(package) as archive:
             archive.extractall(folder, filter="data")
+        # Packages have a fixed date, by which cargo would take an earlier run's build for theirs.
+        for source in (folder / package.stem).rglob("*.rs"):
+            source.touch()
         assert (folder / package.stem / "LICENSE-MIT").exists(), f"{package.name} has no licence"
         section += f'{package.stem.rpartition("-")[0]} = {{ path = "{package.stem}" }}\n'
     return section
