@@ -1,4 +1,4 @@
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis, Slice, parallel::prelude::*};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, parallel::prelude::*, s};
 
 use crate::linalg::{Real, check_square};
 use crate::metric::narrowed;
@@ -64,11 +64,12 @@ impl DistanceMatrix {
                 }
             }
         });
+        // What lies left of a band is the mirror of what lies above it.
         for first in (BAND..n).step_by(BAND) {
-            let (above, mut rest) = values.view_mut().split_at(Axis(0), first);
-            let band = Slice::from(first..n.min(first + BAND));
-            (rest.slice_each_axis_mut(|it| Slice::from(..[BAND.min(it.len), first][it.axis.0])))
-                .assign(&above.slice_axis(Axis(1), band).t());
+            let (above, mut below) = values.view_mut().split_at(Axis(0), first);
+            let end = n.min(first + BAND);
+            (below.slice_mut(s![..end - first, ..first]))
+                .assign(&above.slice(s![.., first..end]).t());
         }
         // Only values near the largest f64 can overflow, so the check is mostly spared.
         match unit < 1e250 {

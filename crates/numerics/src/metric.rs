@@ -35,7 +35,8 @@ impl Metric {
 /// The rows of `vectors` one after another in `f32`, and the factor on their distances.
 ///
 /// That unit is a power of two, so it changes no digit. It brings their largest value near 1e12,
-/// which leaves the most room below for squares. `f64` rows are also centred, lest their mean take up all the digits.
+/// which leaves the most room below for squares. `f64` rows are also centred, or their mean could
+/// take up all the digits.
 pub(crate) fn narrowed<T: Real>(vectors: ArrayView2<T>) -> Result<(Vec<f32>, f64), Error> {
     check_finite(vectors)?;
     let centre = |column: ndarray::ArrayView1<T>| {

@@ -153,15 +153,11 @@ fn weigh(links: &[Link], weight: impl Fn(&Link) -> f32) -> Vec<(u32, f32)> {
 fn radius(links: &[Link]) -> f32 {
     let mut least = [f32::INFINITY; FRIENDS];
     for link in links {
-        least.iter_mut().fold(link.worst, |rank, kept| {
-            let passed;
-            (*kept, passed) = if rank < *kept {
-                (rank, *kept)
-            } else {
-                (*kept, rank)
-            };
-            passed
-        });
+        // One pass of an insertion sort, which needs no branch.
+        let mut rank = link.worst;
+        for kept in &mut least {
+            (*kept, rank) = (kept.min(rank), kept.max(rank));
+        }
     }
     least[..links.len().min(FRIENDS)]
         .last()
