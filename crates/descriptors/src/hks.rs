@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
 use crate::error::{check, check_count};
-use crate::modes::{Modes, decay, steps};
+use crate::modes::{Modes, steps};
 use crate::{Error, Signature, ValueScale};
 
 /// The heat kernel signature Σ exp(-λt) φ(x)² at unit area, zero modes included (Sun, Ovsjanikov
@@ -54,7 +54,7 @@ impl Hks {
             .range
             .unwrap_or([highest, lowest].map(|l| 4.0 * LN_10 / l));
         let times = steps(first.ln(), last.ln(), self.times).exp();
-        let filter = modes.filter(self.times, |value, j| decay(value * times[j]));
+        let filter = modes.filter(self.times, |value, j| (-value * times[j]).exp());
         Ok(self.values.of_signature(modes.diagonal(&filter)))
     }
 }

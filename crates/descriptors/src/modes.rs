@@ -110,11 +110,6 @@ pub(crate) fn check_length(spectrum: &Spectrum, needed: usize) -> Result<(), Err
     }
 }
 
-/// exp(-x), or 0 where that is too small to count and slow to compute.
-pub(crate) fn decay(x: f64) -> f64 {
-    if x < 42.0 { (-x).exp() } else { 0.0 }
-}
-
 /// `count` values from `first` to `last` in equal steps.
 pub(crate) fn steps(first: f64, last: f64, count: usize) -> Array1<f64> {
     Array1::linspace(first, last, count)

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
 use crate::error::{check, check_count};
-use crate::modes::{Modes, decay, ln_in_place};
+use crate::modes::{Modes, ln_in_place};
 use crate::{Error, Signature, ValueScale};
 
 /// The derivative is sampled at t = 2^τ for τ = 1, 1.2, ... 20.
@@ -60,7 +60,7 @@ impl SiHks {
         let times: Vec<f64> = (0..=SAMPLES)
             .map(|j| (1.0 + STEP * (j as f64 - 0.5)).exp2() / AREA)
             .collect();
-        let filter = modes.filter(SAMPLES + 1, |value, j| decay(value * times[j]));
+        let filter = modes.filter(SAMPLES + 1, |value, j| (-value * times[j]).exp());
         let transform = difference_then_fourier(d);
         let moduli = modes.map_diagonal(&filter, d, |mut heat, mut out| {
             ln_in_place(heat.view_mut());

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::descriptor::built_in;
 use crate::error::{check, check_count};
-use crate::modes::{Modes, decay, steps};
+use crate::modes::{Modes, steps};
 use crate::{Error, Signature, ValueScale};
 
 /// The wave kernel signature Σ w φ(x)² / Σ w with w = exp(-(e - ln λ)² / 2σ²), at unit area
@@ -65,7 +65,7 @@ impl Wks {
         for mut weights in filter.columns_mut() {
             // Relative to the largest, so that a gap in the spectrum cannot give 0/0.
             let largest = weights.fold(f64::NEG_INFINITY, |a, &b| a.max(b));
-            weights.mapv_inplace(|exponent| decay(largest - exponent));
+            weights.mapv_inplace(|exponent| (exponent - largest).exp());
             weights /= weights.sum();
         }
         Ok(self.values.of_signature(modes.diagonal(&filter)))
