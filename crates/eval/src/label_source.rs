@@ -1,6 +1,7 @@
 //! Where labels come from, and which items they belong to.
 
 use std::collections::{BTreeSet, HashMap};
+use std::io::ErrorKind::{IsADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
 use isoshape_numerics::Labels;
@@ -143,11 +144,13 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 pub(crate) fn read_entries(path: &Path) -> Result<Vec<Entry>, Error> {
-    if !path.exists() || path.is_dir() {
-        let cause = "there is no such file; labels are a .cla file, a CSV of file,class, or the word `folders`";
-        return Err(Error::file(path, cause));
-    }
-    let text = table::read_text(path)?;
+    let text = table::read_text(path).map_err(|error| match error {
+        Error::Io { cause, .. } if matches!(cause.kind(), NotFound | IsADirectory) => Error::file(
+            path,
+            "there is no such file; labels are a .cla file, a CSV of file,class, or the word `folders`",
+        ),
+        other => other,
+    })?;
     match has_extension(path, "cla") || cla::is_cla(&text) {
         true => cla::parse(path, &text),
         false => label_table::parse(path, &text),
