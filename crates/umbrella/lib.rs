@@ -48,6 +48,7 @@
 //!
 //! | stage | from | to |
 //! | --- | --- | --- |
+//! | [`geometry`] | positions and triangles | a checked mesh, its size and its pieces |
 //! | [`mesh_io`] | a file | a triangle mesh |
 //! | [`mesh_ops`] | a mesh | a repaired or simplified one |
 //! | [`spectral`] | a mesh | its Laplacian, eigenpairs and geodesics |
@@ -62,8 +63,9 @@
 pub use isoshape_descriptors as descriptors;
 pub use isoshape_encoding as encoding;
 pub use isoshape_eval as eval;
+pub use isoshape_geometry as geometry;
+pub use isoshape_geometry::TriMesh;
 pub use isoshape_mesh_io as mesh_io;
-pub use isoshape_mesh_io::TriMesh;
 pub use isoshape_mesh_ops as mesh_ops;
 pub use isoshape_metric_learning as metric_learning;
 pub use isoshape_numerics as numerics;

@@ -1,7 +1,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_geometry::{TriMesh, vec3};
 use isoshape_spectral::{HeatGeodesics, Laplacian, Spectrum};
 use ndarray::Array2;
 

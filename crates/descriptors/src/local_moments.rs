@@ -1,4 +1,4 @@
-use isoshape_mesh_io::vec3;
+use isoshape_geometry::vec3;
 use isoshape_numerics::linalg::matmul_into;
 use isoshape_numerics::simd::{exp, vectorized};
 use ndarray::{Array2, ArrayView2, Axis, s};

@@ -1,5 +1,4 @@
-use isoshape_mesh_io::TriMesh;
-use isoshape_mesh_io::vec3;
+use isoshape_geometry::{TriMesh, vec3};
 use isoshape_mesh_ops::{Size, orient, sample_surface};
 use isoshape_numerics::simd::vectorized;
 use ndarray::Array2;

@@ -1,4 +1,4 @@
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_numerics::linalg::matmul;
 use isoshape_spectral::Spectrum;
 use ndarray::{Array1, Array2, ArrayViewMut2, Axis, s};

@@ -1,6 +1,6 @@
 use std::f64::consts::PI;
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_spectral::Spectrum;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};

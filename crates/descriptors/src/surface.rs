@@ -1,6 +1,6 @@
 use std::sync::OnceLock;
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_spectral::{Discretization, Eigensolver, Laplacian, Spectrum};
 
 use crate::Error;

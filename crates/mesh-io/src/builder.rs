@@ -3,9 +3,11 @@
 use std::io;
 use std::ops::Range;
 
+use isoshape_geometry::vec3;
+
 use crate::error::{Cause, Error, Result, malformed};
 use crate::polygon::Splitter;
-use crate::{MeshError, TriMesh, limits, vec3};
+use crate::{MeshError, TriMesh, limits};
 
 /// The rows to add at a time, so that they are checked while still in the nearest cache.
 pub(crate) const BATCH: usize = 256;

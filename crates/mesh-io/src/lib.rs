@@ -1,4 +1,4 @@
-//! Triangle meshes, and their files: OFF, OBJ, PLY, STL and glTF.
+//! The files of triangle meshes: OFF, OBJ, PLY, STL and glTF.
 //!
 //! A [`TriMesh`] is positions and triangles. [`read`], [`read_bytes`] and [`read_from`] give the
 //! mesh as its file has it: vertices in the file's order, polygons split, nothing welded or
@@ -35,13 +35,11 @@
 
 mod binary;
 mod builder;
-mod disjoint_sets;
 mod error;
 mod format;
 #[cfg(feature = "gltf")]
 mod gltf;
 pub mod limits;
-mod mesh;
 #[cfg(feature = "obj")]
 mod obj;
 #[cfg(feature = "off")]
@@ -54,16 +52,12 @@ mod sniff;
 #[cfg(feature = "stl")]
 mod stl;
 mod text;
-#[doc(hidden)]
-pub mod vec3;
 mod walk;
 mod write;
 
-#[doc(hidden)]
-pub use disjoint_sets::DisjointSets;
 pub use error::{Cause, Error, Place};
 pub use format::Format;
-pub use mesh::{MeshError, Pieces, TriMesh};
+pub use isoshape_geometry::{MeshError, Pieces, TriMesh};
 pub use read::{read, read_bytes, read_from};
 pub use walk::{Listing, MeshFile, find_meshes};
 pub use write::{VertexData, color_scale, to_bytes, write, write_with};

@@ -2,9 +2,10 @@
 
 use earcut::Earcut;
 
+use isoshape_geometry::vec3::{add, cross, dot, sub, unit};
+
 use crate::error::Result;
 use crate::limits;
-use crate::vec3::{add, cross, dot, sub, unit};
 
 /// Buffers that one polygon passes on to the next.
 #[derive(Default)]

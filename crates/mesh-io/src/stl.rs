@@ -3,11 +3,12 @@
 use std::io::Read;
 use std::iter::once;
 
+use isoshape_geometry::vec3;
+
 use crate::builder::{BATCH, Builder, bad_position, check_room};
 use crate::error::{Place, Result, malformed};
 use crate::sniff::stl_size;
 use crate::text::{self, Text};
-use crate::vec3;
 
 const HEADER: usize = 84;
 const FACET: usize = 50;

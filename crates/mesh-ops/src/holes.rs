@@ -1,5 +1,5 @@
-use isoshape_mesh_io::TriMesh;
-use isoshape_mesh_io::vec3::{add, cross, norm, scale, sub};
+use isoshape_geometry::TriMesh;
+use isoshape_geometry::vec3::{add, cross, norm, scale, sub};
 
 use crate::topology::{Buckets, Edges, NONE, assemble, ends, open_vertices};
 

@@ -3,7 +3,7 @@
 //! # Panics
 //! If an amount makes a coordinate NaN or infinite.
 
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_geometry::{TriMesh, vec3};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;

@@ -1,6 +1,6 @@
 //! Choosing among the connected pieces of a mesh.
 
-use isoshape_mesh_io::{Pieces, TriMesh};
+use isoshape_geometry::{Pieces, TriMesh};
 
 use crate::topology::compact;
 

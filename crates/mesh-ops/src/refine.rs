@@ -1,6 +1,6 @@
 use std::collections::BinaryHeap;
 
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_geometry::{TriMesh, vec3};
 
 use crate::simplify::{check_budget, measure};
 use crate::topology::{Edges, Face, Point, assemble, ends, gather, is_collapsed};

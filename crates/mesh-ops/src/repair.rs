@@ -1,6 +1,6 @@
 use std::fmt;
 
-use isoshape_mesh_io::{DisjointSets, TriMesh, vec3};
+use isoshape_geometry::{DisjointSets, TriMesh, vec3};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 use std::f64::consts::TAU;
 
-use isoshape_mesh_io::vec3::{add, cross, dot, scale};
+use isoshape_geometry::vec3::{add, cross, dot, scale};
 use rand::Rng;
 
 use crate::topology::Point;

@@ -1,5 +1,5 @@
-use isoshape_mesh_io::TriMesh;
-use isoshape_mesh_io::vec3::{add, scale, sub, unit};
+use isoshape_geometry::TriMesh;
+use isoshape_geometry::vec3::{add, scale, sub, unit};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

@@ -1,6 +1,7 @@
-//! Connectivity in linear time. Side `3f + i` of a mesh runs from corner `i` of face `f` to the next.
+//! What the operations share to take meshes apart and put them together, in linear time.
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
+pub(crate) use isoshape_geometry::connectivity::{Buckets, Edges, Side, ends, is_collapsed};
 
 pub(crate) type Point = [f64; 3];
 pub(crate) type Face = [u32; 3];
@@ -40,120 +41,10 @@ pub(crate) fn gather<T: Copy>(values: &[T], [a, b, c]: Face) -> [T; 3] {
     [values[a as usize], values[b as usize], values[c as usize]]
 }
 
-/// Whether a face names one vertex twice.
-pub(crate) fn is_collapsed([a, b, c]: Face) -> bool {
-    (a == b) | (b == c) | (c == a)
-}
-
 /// The corners of a face in ascending order.
 pub(crate) fn ascending([a, b, c]: Face) -> Face {
     let (low, high) = (a.min(b).min(c), a.max(b).max(c));
     [low, a ^ b ^ c ^ low ^ high, high]
-}
-
-/// Where a side starts and ends.
-pub(crate) fn ends(faces: &[Face], side: u32) -> [u32; 2] {
-    let (face, i) = (faces[side as usize / 3], side as usize % 3);
-    [face[i], face[(i + 1) % 3]]
-}
-
-/// Items grouped by vertex with a counting sort.
-pub(crate) struct Buckets<T> {
-    starts: Vec<u32>,
-    items: Vec<T>,
-}
-
-impl<T: Copy + Default> Buckets<T> {
-    pub fn new(vertices: usize, items: impl Iterator<Item = (u32, T)> + Clone) -> Self {
-        let mut starts = vec![0_u32; vertices + 2];
-        items.clone().for_each(|(v, _)| starts[v as usize + 2] += 1);
-        for v in 2..starts.len() {
-            starts[v] += starts[v - 1];
-        }
-        let mut sorted = vec![T::default(); starts[vertices + 1] as usize];
-        items.for_each(|(v, item)| {
-            let next = &mut starts[v as usize + 1];
-            sorted[*next as usize] = item;
-            *next += 1;
-        });
-        starts.pop();
-        Self {
-            starts,
-            items: sorted,
-        }
-    }
-
-    /// Sorts each bucket.
-    pub fn sorted(mut self) -> Self
-    where
-        T: Ord,
-    {
-        for range in self.starts.windows(2) {
-            self.items[range[0] as usize..range[1] as usize].sort_unstable();
-        }
-        self
-    }
-
-    /// All items, bucket after bucket.
-    pub fn into_items(self) -> Vec<T> {
-        self.items
-    }
-
-    pub fn of(&self, v: u32) -> &[T] {
-        &self.items[self.starts[v as usize] as usize..self.starts[v as usize + 1] as usize]
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &[T]> {
-        (0..self.starts.len() as u32 - 1).map(|v| self.of(v))
-    }
-}
-
-/// A side of a face, filed under the lower of its two vertices.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Side {
-    upper: u32,
-    pub id: u32,
-}
-
-impl Side {
-    pub fn face(self) -> u32 {
-        self.id / 3
-    }
-}
-
-/// The edges of a mesh, each as the sides that run along it. Collapsed faces have none.
-pub(crate) struct Edges(Buckets<Side>);
-
-impl Edges {
-    pub fn new(vertices: usize, faces: &[Face]) -> Self {
-        let whole = faces
-            .iter()
-            .zip(0_u32..)
-            .filter(|(face, _)| !is_collapsed(**face));
-        let sides = whole.flat_map(|(&[a, b, c], f)| {
-            let side = |from: u32, to: u32, id| {
-                (
-                    from.min(to),
-                    Side {
-                        upper: from.max(to),
-                        id,
-                    },
-                )
-            };
-            [
-                side(a, b, 3 * f),
-                side(b, c, 3 * f + 1),
-                side(c, a, 3 * f + 2),
-            ]
-        });
-        Self(Buckets::new(vertices, sides).sorted())
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &[Side]> {
-        self.0
-            .iter()
-            .flat_map(|sides| sides.chunk_by(|a, b| a.upper == b.upper))
-    }
 }
 
 /// Calls `visit(first, repeat)` for each face with the same three vertices as an earlier one.

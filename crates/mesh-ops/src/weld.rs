@@ -1,8 +1,8 @@
 //! Finds the vertices that are copies of one another.
 
 use foldhash::HashMap;
-use isoshape_mesh_io::DisjointSets;
-use isoshape_mesh_io::vec3::{cross, dot, sub, unit};
+use isoshape_geometry::DisjointSets;
+use isoshape_geometry::vec3::{cross, dot, sub, unit};
 
 use crate::topology::{
     Edges, Face, NONE, Point, Side, ends, for_each_repeat, gather, is_collapsed, open_vertices,

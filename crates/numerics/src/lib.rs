@@ -21,7 +21,6 @@ pub mod check;
 mod codes;
 mod distance_matrix;
 mod error;
-mod groups;
 mod labels;
 #[doc(hidden)]
 pub mod linalg;
@@ -36,8 +35,6 @@ mod vector_set;
 
 pub use distance_matrix::DistanceMatrix;
 pub use error::Error;
-#[doc(hidden)]
-pub use groups::groups_within;
 pub use labels::Labels;
 pub use linalg::Real;
 pub use metric::Metric;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use isoshape_mesh_io::{MeshFile, TriMesh};
+use isoshape_geometry::TriMesh;
+use isoshape_mesh_io::MeshFile;
 use isoshape_numerics::{Labels, natural_order};
 use rayon::prelude::*;
 

@@ -11,7 +11,7 @@ pub enum Error {
     Read(#[from] isoshape_mesh_io::Error),
     /// Vertices and faces are not a mesh.
     #[error(transparent)]
-    Mesh(#[from] isoshape_mesh_io::MeshError),
+    Mesh(#[from] isoshape_geometry::MeshError),
     /// A mesh could not be repaired or simplified.
     #[error("preparing the mesh: {0}")]
     Prepare(#[from] isoshape_mesh_ops::Error),

@@ -1,7 +1,7 @@
 //! From meshes to one vector per view, without holding spectra or signatures for a collection.
 
 use isoshape_descriptors::Surface;
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! One shape's views: as signatures, and then as one vector each.
 
 use isoshape_descriptors::Surface;
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,5 @@
 use isoshape_descriptors::{Mft, ShapeDna, Surface, ValueScale};
-use isoshape_mesh_io::{TriMesh, vec3};
-use isoshape_mesh_ops::Size;
+use isoshape_geometry::{Size, TriMesh, vec3};
 use isoshape_numerics::{Metric, linalg::symmetric_eigenvalues};
 use isoshape_spectral::Discretization;
 use ndarray::Array2;

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use isoshape_descriptors::Descriptor;
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_numerics::NeighborGraph;
 use serde::{Deserialize, Serialize};
 

@@ -27,6 +27,7 @@ mod extractor;
 mod features;
 mod fingerprint;
 mod fusion;
+mod groups;
 mod index;
 mod matrix;
 mod model;

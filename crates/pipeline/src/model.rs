@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use isoshape_descriptors::Descriptor;
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_metric_learning::Convergence;
 use isoshape_numerics::Metric;
 use isoshape_rerank::Reranker;

@@ -1,4 +1,4 @@
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::{Size, close_holes, drop_specks, largest_pieces, repair, resample};
 use isoshape_spectral::Discretization;
 use serde::{Deserialize, Serialize};

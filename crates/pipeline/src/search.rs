@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use isoshape_mesh_io::TriMesh;
-use isoshape_mesh_ops::Size;
+use isoshape_geometry::{Size, TriMesh};
 use serde::{Deserialize, Serialize};
 
 use crate::{Description, Fingerprint};

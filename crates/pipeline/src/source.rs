@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use isoshape_descriptors::{self as descriptors, Descriptor, Signature, Surface};
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 

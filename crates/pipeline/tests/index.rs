@@ -1,6 +1,6 @@
 //! The index in memory.
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::shapes::torus;
 use isoshape_mesh_ops::{Creature, Species, perturb, subdivide};
 use isoshape_pipeline::{Collection, Error, Hits, Index, Recipe, Search};

@@ -1,6 +1,6 @@
 //! Straight links that join the pieces of a mesh: a minimum spanning tree of their closest vertices.
 
-use isoshape_mesh_io::{DisjointSets, vec3};
+use isoshape_geometry::{DisjointSets, vec3};
 
 /// A link from a vertex of one piece to a vertex of another.
 #[derive(Debug, Clone, Copy)]

@@ -2,7 +2,7 @@
 //!
 //! Sharp and Crane, "A Laplacian for Nonmanifold Triangle Meshes", 2020.
 
-use isoshape_mesh_io::vec3;
+use isoshape_geometry::vec3;
 
 use crate::element::{Element, area_from_sides};
 

@@ -1,6 +1,6 @@
 //! What one triangle adds to the Laplacian.
 
-use isoshape_mesh_io::vec3;
+use isoshape_geometry::vec3;
 
 /// A linear finite element. Side i joins the corners i and i + 1.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,4 +1,4 @@
-use isoshape_mesh_io::vec3;
+use isoshape_geometry::vec3;
 use isoshape_numerics::simd::vectorized;
 use ndarray::Array2;
 

@@ -1,4 +1,4 @@
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_geometry::{TriMesh, vec3};
 use ndarray::ArrayView1;
 use serde::{Deserialize, Serialize};
 

@@ -34,7 +34,7 @@ pub use eigen::Eigensolver;
 pub use eigen::Phase;
 pub use error::Error;
 pub use geodesics::HeatGeodesics;
-pub use isoshape_mesh_io::{MeshError, TriMesh};
+pub use isoshape_geometry::{MeshError, TriMesh};
 pub use laplacian::{Discretization, Laplacian, Mass};
 pub use ndarray;
 pub use sparse::Csr;

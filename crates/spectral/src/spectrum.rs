@@ -1,4 +1,4 @@
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_numerics::linalg::matmul;
 use isoshape_numerics::simd::vectorized;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};

@@ -1,6 +1,6 @@
 //! Values as bytes.
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::simplify;
 use isoshape_numerics::Neighbor;
 use serde::de::DeserializeOwned;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use isoshape_descriptors::Descriptor;
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_pipeline::storage::{self, Gallery};
 use isoshape_pipeline::{Collection, Entry, Hits, Index, Model, Progress, Query, Recipe, Search};
 use serde::Serialize;

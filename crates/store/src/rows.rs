@@ -1,6 +1,6 @@
 //! The rows of each table.
 
-use isoshape_mesh_ops::Size;
+use isoshape_geometry::Size;
 use isoshape_numerics::NeighborGraph;
 use isoshape_pipeline::{Entry, Fingerprint, Recipe};
 use rusqlite::types::FromSql;

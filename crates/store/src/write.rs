@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_pipeline::storage::{self, Features, report};
 use isoshape_pipeline::{self as pipeline, Collection, Entry, Model, Skipped, Stage, Vectors};
 use rayon::prelude::*;

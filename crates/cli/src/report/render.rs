@@ -3,8 +3,8 @@
 use std::f64::consts::PI;
 
 use anyhow::Result;
+use isoshape::geometry::vec3::{add, cross, dot, norm, scale, sub, unit};
 use isoshape::mesh_io::TriMesh;
-use isoshape::mesh_io::vec3::{add, cross, dot, norm, scale, sub, unit};
 use isoshape::mesh_ops::{drop_specks, orient, repair, simplify, vertex_normals};
 
 use super::picture::data_uri;

@@ -1,7 +1,7 @@
 //! What every descriptor promises, whatever it measures.
 
 use isoshape_descriptors::*;
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::{Creature, Species, perturb, shapes};
 use ndarray::{Array1, Axis, concatenate};
 

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use approx::assert_relative_eq;
 use isoshape_descriptors::*;
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::{perturb, shapes};
 use isoshape_spectral::Discretization;
 use ndarray::{Array1, Array2, Axis, array, s};

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::iter::repeat_n;
 
+use isoshape_geometry::vec3::{add, scale};
+
 use super::data::Data;
 use super::document::{Attributes, Document, Mesh, Node, Primitive, compressed, item};
 use super::transform::Transform;
 use crate::builder::{Builder, strip_triangle};
 use crate::error::{Result, malformed};
-use crate::vec3::{add, scale};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;

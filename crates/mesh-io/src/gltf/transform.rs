@@ -1,4 +1,4 @@
-use crate::vec3::{add, cross, dot, scale};
+use isoshape_geometry::vec3::{add, cross, dot, scale};
 
 /// An affine map, as the images of the three axes and of the origin.
 #[derive(Clone, Copy, PartialEq)]

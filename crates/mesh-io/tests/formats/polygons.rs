@@ -2,7 +2,8 @@ use std::collections::HashSet;
 use std::f64::consts::TAU;
 
 use approx::assert_relative_eq;
-use isoshape_mesh_io::{Format::Obj, limits, vec3};
+use isoshape_geometry::vec3;
+use isoshape_mesh_io::{Format::Obj, limits};
 use proptest::prelude::*;
 
 use crate::*;

@@ -1,7 +1,7 @@
 //! Marching cubes that follows one surface and always gives a closed manifold.
 
 use foldhash::HashMap;
-use isoshape_mesh_io::vec3::{add, scale, sub};
+use isoshape_geometry::vec3::{add, scale, sub};
 
 use crate::shapes::WALLS;
 use crate::topology::{Face, Point};

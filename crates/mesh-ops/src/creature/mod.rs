@@ -5,7 +5,7 @@ mod pose;
 mod skeleton;
 mod species;
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 

@@ -1,7 +1,7 @@
 //! Joint angles, and the skin that follows them.
 
-use isoshape_mesh_io::TriMesh;
-use isoshape_mesh_io::vec3::{add, cross, scale, sub, unit};
+use isoshape_geometry::TriMesh;
+use isoshape_geometry::vec3::{add, cross, scale, sub, unit};
 use rand::Rng;
 
 use super::skeleton::{Bone, Limb, Skeleton};

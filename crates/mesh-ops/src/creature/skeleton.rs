@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use isoshape_mesh_io::vec3::{add, dot, norm, scale, sub, unit};
+use isoshape_geometry::vec3::{add, dot, norm, scale, sub, unit};
 use rand::Rng;
 
 use super::species::Part;

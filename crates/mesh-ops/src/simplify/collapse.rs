@@ -1,7 +1,7 @@
 //! One pass: rank all edges, collapse the cheapest that do not touch, and renumber.
 
-use isoshape_mesh_io::DisjointSets;
-use isoshape_mesh_io::vec3::{cross, dot, norm, sub};
+use isoshape_geometry::DisjointSets;
+use isoshape_geometry::vec3::{cross, dot, norm, sub};
 
 use super::normal;
 use super::quadric::Quadric;

@@ -3,8 +3,8 @@
 mod collapse;
 mod quadric;
 
-use isoshape_mesh_io::vec3::{add, cross, norm, scale, sub, unit};
-use isoshape_mesh_io::{DisjointSets, TriMesh};
+use isoshape_geometry::vec3::{add, cross, norm, scale, sub, unit};
+use isoshape_geometry::{DisjointSets, TriMesh};
 
 use self::collapse::{Collapser, Rules};
 use self::quadric::{Quadric, form};

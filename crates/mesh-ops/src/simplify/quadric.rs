@@ -1,4 +1,4 @@
-use isoshape_mesh_io::vec3::{add, dot, scale, sub};
+use isoshape_geometry::vec3::{add, dot, scale, sub};
 
 use crate::topology::Point;
 

@@ -8,7 +8,7 @@ mod surface;
 
 use std::collections::HashMap;
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_spectral::Spectrum;
 
 /// Vertices - edges + faces, after checking that the mesh is closed, manifold and wound alike.

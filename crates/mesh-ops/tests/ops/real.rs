@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use approx::assert_relative_eq;
-use isoshape_mesh_io::{TriMesh, find_meshes, read};
+use isoshape_geometry::TriMesh;
+use isoshape_mesh_io::{find_meshes, read};
 use isoshape_mesh_ops::perturb::{holes, soup};
 use isoshape_mesh_ops::{close_holes, drop_specks, repair, resample};
 

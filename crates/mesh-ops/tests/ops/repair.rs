@@ -1,4 +1,4 @@
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::perturb::{holes, noise, rotate, scale, shuffle, soup, translate};
 use isoshape_mesh_ops::shapes::{cuboid, grid, icosphere, join, torus};
 use isoshape_mesh_ops::{Error, close_holes, drop_specks, repair, subdivide};

@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use approx::assert_relative_eq;
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_geometry::{TriMesh, vec3};
 use isoshape_mesh_ops::perturb::{holes, mirror, rotate, scale, shuffle, soup, translate};
 use isoshape_mesh_ops::shapes::{capsule, cuboid, grid, icosphere, join, torus};
 use isoshape_mesh_ops::{Creature, Error, Size, Species, repair, resample, simplify, subdivide};

@@ -1,5 +1,5 @@
 use approx::assert_relative_eq;
-use isoshape_mesh_io::vec3;
+use isoshape_geometry::vec3;
 use isoshape_mesh_ops::perturb::{holes, rotate, translate};
 use isoshape_mesh_ops::shapes::{cuboid, grid, icosphere, join, torus};
 use isoshape_mesh_ops::{Size, orient, sample_surface, subdivide, vertex_normals};

@@ -6,7 +6,7 @@
 
 mod gallery;
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_numerics::{Labels, NeighborGraph, VectorSet};
 
 use crate::extractor::Extractor;

@@ -1,5 +1,5 @@
 use approx::assert_relative_eq;
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_geometry::{TriMesh, vec3};
 use isoshape_mesh_ops::{perturb, shapes};
 use isoshape_spectral::Discretization::{Cotan, Delaunay};
 use isoshape_spectral::{Eigensolver, Error, Laplacian, Mass, Spectrum};

@@ -1,5 +1,5 @@
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_geometry::{TriMesh, vec3};
 use isoshape_mesh_ops::{perturb, shapes};
 use isoshape_spectral::{Discretization, HeatGeodesics, Laplacian};
 use ndarray::Array2;

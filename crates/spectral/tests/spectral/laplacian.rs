@@ -1,5 +1,5 @@
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::{perturb, shapes};
 use isoshape_spectral::Discretization::{Cotan, Delaunay};
 use isoshape_spectral::{Csr, Eigensolver, Error, Laplacian, Mass, Spectrum};

@@ -1,5 +1,5 @@
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use isoshape_mesh_io::vec3;
+use isoshape_geometry::vec3;
 use isoshape_mesh_ops::{perturb, shapes};
 use isoshape_spectral::{Discretization, Eigensolver, Laplacian, Mass, SpectralDistance, Spectrum};
 use ndarray::{Array2, array};

@@ -1,6 +1,6 @@
 //! Awkward meshes, and a dense solver that shares nothing with the one under test.
 
-use isoshape_mesh_io::{TriMesh, vec3};
+use isoshape_geometry::{TriMesh, vec3};
 use isoshape_mesh_ops::{perturb, shapes};
 use isoshape_numerics::linalg::{cholesky, invert_lower, matmul, symmetric_eigenvalues};
 use isoshape_spectral::{Discretization, Eigensolver, Laplacian, Spectrum};

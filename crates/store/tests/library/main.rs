@@ -8,7 +8,7 @@ mod real_data;
 
 use std::path::PathBuf;
 
-use isoshape_mesh_io::TriMesh;
+use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::shapes::torus;
 use isoshape_pipeline::{Collection, Hits, Recipe};
 use isoshape_store::{Cause, Changes, Error, Folder, Library};

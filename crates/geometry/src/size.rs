@@ -1,8 +1,7 @@
-use isoshape_mesh_io::TriMesh;
-use isoshape_mesh_io::vec3::{add, dot, scale, sub};
 use serde::{Deserialize, Serialize};
 
-use crate::orient::Winding;
+use crate::vec3::{add, dot, scale, sub};
+use crate::{TriMesh, Winding};
 
 /// How large a mesh is, in the units of its file. Nothing here depends on position or rotation.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

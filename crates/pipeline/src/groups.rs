@@ -1,13 +1,16 @@
 //! Groups of nearly equal items, from a vantage-point tree (Yianilos 1993).
 
-use crate::Neighbor;
+use isoshape_numerics::Neighbor;
+
+/// The relative error of a distance that the triangle inequality must allow for.
+const ROUNDING: f32 = 1e-5;
 
 /// The groups of two or more of `count` items that are linked by steps of at most `radius`: each
 /// in ascending order, by first member. `distance` must be a metric.
 ///
 /// It is exact. If `radius` is small beside typical distances it compares few of the pairs, and
 /// many copies of one item cost no more than as many different ones.
-pub fn groups_within(
+pub(crate) fn groups_within(
     count: usize,
     radius: f32,
     distance: impl Fn(usize, usize) -> f32 + Sync,
@@ -84,7 +87,8 @@ impl Space<'_> {
             node.item.distance = self.distance(root.item.index as usize, node);
         }
         let half = rest.len() / 2;
-        root.split = rest.select_nth_unstable_by(half, order).1.item.distance;
+        let (_, median, _) = rest.select_nth_unstable_by(half, order);
+        root.split = median.item.distance;
         let (near, far) = rest.split_at_mut(half);
         rayon::join(|| self.build(near), || self.build(far));
     }
@@ -99,8 +103,7 @@ impl Space<'_> {
             root.taken = true;
             found.push(root.item.index as usize);
         }
-        // The margin covers rounding in the triangle inequality.
-        let reach = self.radius + 1e-5 * (distance + root.split);
+        let reach = self.radius + ROUNDING * (distance + root.split);
         let (near, far) = rest.split_at_mut(rest.len() / 2);
         if distance - reach <= root.split {
             self.take_near(near, item, found);
@@ -116,7 +119,7 @@ impl Space<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Metric;
+    use isoshape_numerics::Metric;
     use rand::{Rng, SeedableRng};
 
     #[test]
@@ -130,7 +133,10 @@ mod tests {
             for (a, b) in (0..n).flat_map(|a| (0..a).map(move |b| (a, b))) {
                 if distance(a, b) <= radius {
                     let (low, high) = (piece[a].min(piece[b]), piece[a].max(piece[b]));
-                    (piece.iter_mut().filter(|p| **p == high)).for_each(|p| *p = low);
+                    piece
+                        .iter_mut()
+                        .filter(|p| **p == high)
+                        .for_each(|p| *p = low);
                 }
             }
             let members = |p| (0..n).filter(|&i| piece[i] == p).collect::<Vec<_>>();

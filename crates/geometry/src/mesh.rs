@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use crate::{DisjointSets, vec3};
 
 /// Why vertices and faces are not a mesh.
@@ -51,10 +53,12 @@ pub enum MeshError {
 /// A triangle mesh with at least one face, finite coordinates and indices in range.
 ///
 /// Nothing else is promised: it may be open, non-manifold, or have unused vertices.
+///
+/// A mesh never changes, so its clones share their memory and cost nothing.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TriMesh {
-    vertices: Vec<[f64; 3]>,
-    faces: Vec<[u32; 3]>,
+    vertices: Arc<Vec<[f64; 3]>>,
+    faces: Arc<Vec<[u32; 3]>>,
 }
 
 /// The connected pieces of a mesh, numbered in order of their first vertex.
@@ -95,7 +99,10 @@ impl TriMesh {
                 vertices: n,
             });
         }
-        Ok(Self { vertices, faces })
+        Ok(Self {
+            vertices: Arc::new(vertices),
+            faces: Arc::new(faces),
+        })
     }
 
     /// Like [`new`](Self::new), from x, y, z of each vertex and the three corners of each face in
@@ -103,17 +110,19 @@ impl TriMesh {
     ///
     /// ```
     /// let positions = [0.0_f32, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 1.0, 0.0];
-    /// let mesh = isoshape_mesh_io::TriMesh::from_flat(positions, [0_i64, 1, 2])?;
+    /// let mesh = isoshape_geometry::TriMesh::from_flat(positions, [0_i64, 1, 2])?;
     /// assert_eq!(mesh.area(), 1.0);
-    /// assert!(isoshape_mesh_io::TriMesh::from_flat(positions, [0_i64, 1, -2]).is_err());
-    /// # Ok::<(), isoshape_mesh_io::MeshError>(())
+    /// assert!(isoshape_geometry::TriMesh::from_flat(positions, [0_i64, 1, -2]).is_err());
+    /// # Ok::<(), isoshape_geometry::MeshError>(())
     /// ```
     pub fn from_flat(
         coordinates: impl IntoIterator<Item: Into<f64>>,
         indices: impl IntoIterator<Item: TryInto<u32>>,
     ) -> Result<Self, MeshError> {
         let coordinates = Vec::from_iter(coordinates.into_iter().map(Into::into));
-        let indices = (indices.into_iter().enumerate())
+        let indices = indices
+            .into_iter()
+            .enumerate()
             .map(|(at, index)| {
                 index
                     .try_into()
@@ -129,31 +138,42 @@ impl TriMesh {
         }
     }
 
-    /// For the readers, which check each position and index while it is in the cache.
-    pub(crate) fn from_checked(
-        vertices: Vec<[f64; 3]>,
-        faces: Vec<[u32; 3]>,
-    ) -> Result<Self, MeshError> {
+    /// Like [`new`](Self::new), for a caller that has checked every position and index itself, as
+    /// a file reader does while they are in the cache. It spares a second pass over them.
+    ///
+    /// # Panics
+    ///
+    /// If a coordinate is not finite or an index is out of range: here in a debug build, and
+    /// otherwise perhaps where the mesh is used.
+    pub fn from_checked(vertices: Vec<[f64; 3]>, faces: Vec<[u32; 3]>) -> Result<Self, MeshError> {
         if faces.is_empty() {
             return Self::new(vertices, faces);
         }
         debug_assert!(Self::new(vertices.clone(), faces.clone()).is_ok());
-        Ok(Self { vertices, faces })
+        Ok(Self {
+            vertices: Arc::new(vertices),
+            faces: Arc::new(faces),
+        })
     }
 
     /// The n positions.
+    #[inline]
     pub fn vertices(&self) -> &[[f64; 3]] {
         &self.vertices
     }
 
     /// The m triangles.
+    #[inline]
     pub fn faces(&self) -> &[[u32; 3]] {
         &self.faces
     }
 
-    /// The positions and the triangles.
+    /// The positions and the triangles. They are copied only if a clone shares them.
     pub fn into_parts(self) -> (Vec<[f64; 3]>, Vec<[u32; 3]>) {
-        (self.vertices, self.faces)
+        (
+            Arc::unwrap_or_clone(self.vertices),
+            Arc::unwrap_or_clone(self.faces),
+        )
     }
 
     /// The positions of the corners of `face`.
@@ -170,6 +190,7 @@ impl TriMesh {
     }
 
     /// The area of each of the m faces.
+    #[inline]
     pub fn face_areas(&self) -> impl ExactSizeIterator<Item = f64> + '_ {
         (0..self.faces.len()).map(|face| vec3::norm(self.area_vector(face)))
     }
@@ -193,7 +214,7 @@ impl TriMesh {
     /// Each edge once as `[a, b]` with a < b, in ascending order.
     pub fn edges(&self) -> Vec<[u32; 2]> {
         let mut sides: Vec<u64> = Vec::with_capacity(3 * self.faces.len());
-        for &[a, b, c] in &self.faces {
+        for &[a, b, c] in self.faces() {
             for (a, b) in [(a, b), (b, c), (c, a)] {
                 if a != b {
                     sides.push(u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
