@@ -22,9 +22,12 @@ fn descriptors(criterion: &mut Criterion) {
             let source = ViewSource::named(name).unwrap();
             let descriptor = source.descriptor().unwrap();
             let describe = |surface: &Surface| descriptor.describe(surface).unwrap();
-            group.bench_function(name, |b| match GEODESIC.contains(&name) {
-                true => b.iter_batched_ref(|| surface(2), |s| describe(s), BatchSize::PerIteration),
-                false => b.iter(|| describe(&shared)),
+            group.bench_function(name, |b| {
+                if GEODESIC.contains(&name) {
+                    b.iter_batched_ref(|| surface(2), |s| describe(s), BatchSize::PerIteration)
+                } else {
+                    b.iter(|| describe(&shared))
+                }
             });
         }
     }

@@ -15,7 +15,10 @@ fn varied(shape: &Features, i: usize) -> Features {
         rand_chacha::ChaCha8Rng::seed_from_u64(i as u64),
     );
     let mut vary = |x: f32| x * rng.random_range(0.9..1.1);
-    (shape.views.iter_mut()).for_each(|view| view.mapv_inplace(&mut vary));
+    shape
+        .views
+        .iter_mut()
+        .for_each(|view| view.mapv_inplace(&mut vary));
     let values = shape.fingerprint.values().iter().map(|&x| vary(x));
     shape.fingerprint = Fingerprint::from_values(values.collect());
     shape.facts.hash = rng.random();

@@ -60,9 +60,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if progress.done == progress.total {
             eprintln!("{}: {} done", progress.stage, progress.done);
         }
-        match stopped.load(Ordering::Relaxed) {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+        if stopped.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
         }
     });
 

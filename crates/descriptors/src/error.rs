@@ -54,5 +54,7 @@ pub(crate) fn check_count(name: &'static str, value: usize, min: usize) -> Resul
 /// Refuses radii at unit area that are missing or far from any shape's size.
 pub(crate) fn check_radii(radii: &[f32]) -> Result<(), Error> {
     check_count("the number of radii", radii.len(), 1)?;
-    (radii.iter()).try_for_each(|&radius| check("a radius", radius.into(), 1e-3, 1e3))
+    radii
+        .iter()
+        .try_for_each(|&radius| check("a radius", radius.into(), 1e-3, 1e3))
 }

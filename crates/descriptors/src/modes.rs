@@ -104,9 +104,10 @@ impl<'a> Modes<'a> {
 pub(crate) fn check_length(spectrum: &Spectrum, needed: usize) -> Result<(), Error> {
     let found = spectrum.eigenvalues().len();
     let exist = || spectrum.masses().iter().filter(|&&mass| mass > 0.0).count();
-    match found < needed && found < exist() {
-        true => Err(Error::TooFewEigenpairs { needed, found }),
-        false => Ok(()),
+    if found < needed && found < exist() {
+        Err(Error::TooFewEigenpairs { needed, found })
+    } else {
+        Ok(())
     }
 }
 

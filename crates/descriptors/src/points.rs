@@ -42,9 +42,10 @@ impl Points {
                     .collect(),
             }
         };
-        let simplified = match mesh.vertices().len() > MOST_POINTS {
-            true => Some(place(&simplify(mesh, MOST_POINTS)?)),
-            false => None,
+        let simplified = if mesh.vertices().len() > MOST_POINTS {
+            Some(place(&simplify(mesh, MOST_POINTS)?))
+        } else {
+            None
         };
         Ok(Self {
             vertices: place(mesh),

@@ -34,7 +34,9 @@ impl Default for Thickness {
 impl Thickness {
     fn validate(&self) -> Result<(), Error> {
         check_count("the number of angles", self.angles.len(), 1)?;
-        (self.angles.iter()).try_for_each(|&angle| check("an angle", angle.into(), 1.0, 179.0))
+        self.angles
+            .iter()
+            .try_for_each(|&angle| check("an angle", angle.into(), 1.0, 179.0))
     }
 
     /// n x angles.
@@ -113,7 +115,9 @@ impl ThicknessProfile {
         check_count("eigenpairs", self.eigenpairs, 2)?;
         check_count("bands", self.bands, 2)?;
         check_count("the number of times", self.times.len(), 1)?;
-        (self.times.iter()).try_for_each(|&time| check("a time", time, 1e-6, 1e3))
+        self.times
+            .iter()
+            .try_for_each(|&time| check("a time", time, 1e-6, 1e3))
     }
 
     /// times · bands values.

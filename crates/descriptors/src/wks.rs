@@ -43,7 +43,9 @@ impl Wks {
         check_count("eigenpairs", self.eigenpairs, 2)?;
         check_count("energies", self.energies, 2)?;
         check("sigma", self.sigma, 1e-3, 1e3)?;
-        (self.range.iter().flatten())
+        self.range
+            .iter()
+            .flatten()
             .try_for_each(|&energy| check("an energy", energy, -100.0, 100.0))
     }
 

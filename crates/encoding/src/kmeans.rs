@@ -51,7 +51,10 @@ impl KMeans {
         check_count("words", self.words)?;
         let points = Points::for_fitting(points, weights)?;
         let (words, owners) = self.cluster(&points)?;
-        let mut distances: Vec<_> = (owners.iter().zip(&points.weights).enumerate())
+        let mut distances: Vec<_> = owners
+            .iter()
+            .zip(&points.weights)
+            .enumerate()
             .map(|(i, (&owner, &weight))| {
                 (self.distance(points.row(i), row(&words, owner)), weight)
             })

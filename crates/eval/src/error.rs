@@ -67,9 +67,10 @@ impl Error {
     }
 
     pub(crate) fn check_count(what: &'static str, found: usize, items: usize) -> Result<(), Self> {
-        match found == items {
-            true => Ok(()),
-            false => Err(Self::Count { what, found, items }),
+        if found == items {
+            Ok(())
+        } else {
+            Err(Self::Count { what, found, items })
         }
     }
 }

@@ -26,7 +26,9 @@ pub(crate) fn labels(ids: &[impl AsRef<str>]) -> Labels {
     };
     let paths: Vec<_> = ids.iter().map(AsRef::as_ref).map(folders_of).collect();
     // Beside `car/`, `train/` is a class.
-    let hold_classes: HashSet<&[&str]> = (paths.iter().filter_map(|path| path.split_last()))
+    let hold_classes: HashSet<&[&str]> = paths
+        .iter()
+        .filter_map(|path| path.split_last())
         .filter_map(|(last, above)| (!is_split_name(last)).then_some(above))
         .collect();
     Labels::partial(paths.iter().map(|path| {

@@ -151,9 +151,10 @@ pub(crate) fn read_entries(path: &Path) -> Result<Vec<Entry>, Error> {
         ),
         other => other,
     })?;
-    match has_extension(path, "cla") || cla::is_cla(&text) {
-        true => cla::parse(path, &text),
-        false => label_table::parse(path, &text),
+    if has_extension(path, "cla") || cla::is_cla(&text) {
+        cla::parse(path, &text)
+    } else {
+        label_table::parse(path, &text)
     }
 }
 

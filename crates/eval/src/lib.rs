@@ -51,5 +51,4 @@ pub use scores::{
     ClassScores, QueryScores, Scores, TieRange, classification_accuracy, score, score_queries,
 };
 pub use split::{Split, TrainSize};
-#[doc(hidden)]
 pub use table::write_csv;

@@ -220,12 +220,14 @@ fn parse_npy(mut bytes: &[u8]) -> Result<Array2<f64>, String> {
         }
     };
     let shape = (rows, columns).set_f(header.layout.is_fortran());
-    (values.and_then(|values| Array2::from_shape_vec(shape, values).ok())).ok_or_else(|| {
-        format!(
-            "{} bytes of data do not make {rows} x {columns} values; is it cut short?",
-            bytes.len()
-        )
-    })
+    values
+        .and_then(|values| Array2::from_shape_vec(shape, values).ok())
+        .ok_or_else(|| {
+            format!(
+                "{} bytes of data do not make {rows} x {columns} values; is it cut short?",
+                bytes.len()
+            )
+        })
 }
 
 fn parse_binary(path: &Path, bytes: &[u8]) -> Result<Array2<f64>, Error> {

@@ -26,12 +26,16 @@ struct Line {
 
 pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, RowIdentity), Error> {
     let (sample, delimiter) = sample_and_delimiter(text);
-    let untabbed = |text| match delimiter == b' ' && str::contains(text, '\t') {
-        true => Cow::Owned(text.replace('\t', " ")),
-        false => Cow::Borrowed(text),
+    let untabbed = |text| {
+        if delimiter == b' ' && str::contains(text, '\t') {
+            Cow::Owned(text.replace('\t', " "))
+        } else {
+            Cow::Borrowed(text)
+        }
     };
-    let width =
-        (records(&untabbed(sample), delimiter).find_map(filled)).map_or(0, |row| row.cells.len());
+    let width = records(&untabbed(sample), delimiter)
+        .find_map(filled)
+        .map_or(0, |row| row.cells.len());
     let (mut header, mut lines) = header_and_lines(path, &untabbed(text), delimiter, width)?;
     drop_numeric_header(&mut header, &mut lines, width);
 
@@ -46,10 +50,11 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<(Array2<f64>, RowIdentity
         ));
     }
     let values = square(path, lines, named)?;
-    let ids = match named {
-        true => Some(names),
+    let ids = if named {
+        Some(names)
+    } else {
         // Between spaces, the words of a title would pass for names.
-        false => Some(header).filter(|header| header.len() == n && delimiter != b' '),
+        Some(header).filter(|header| header.len() == n && delimiter != b' ')
     };
     let rows = ids
         .filter(|ids| !counts(ids))

@@ -172,9 +172,10 @@ fn extend_while<T>(
 
 /// How many items come before the first that is not good.
 fn count_good<T>(items: &[T], are_good: impl Fn(&[T]) -> bool) -> usize {
-    match are_good(items) {
-        true => items.len(),
-        false => items.chunks(1).take_while(|item| are_good(item)).count(),
+    if are_good(items) {
+        items.len()
+    } else {
+        items.chunks(1).take_while(|item| are_good(item)).count()
     }
 }
 

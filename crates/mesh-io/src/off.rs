@@ -90,9 +90,10 @@ fn read_text(text: &mut Text, keyword: Keyword, layout: Layout) -> Result<Builde
         text.next_content();
         text.natural(what)
     };
-    let dimension = match keyword.has(b'n') {
-        true => check_dimension(count(text, "the dimension")?)?,
-        false => 3,
+    let dimension = if keyword.has(b'n') {
+        check_dimension(count(text, "the dimension")?)?
+    } else {
+        3
     };
     let vertices = count(text, "the number of vertices")?;
     let one_a_line = !text.more_on_line();
@@ -219,9 +220,10 @@ fn read_binary(bytes: &[u8], start: usize, keyword: Keyword) -> Result<Builder> 
 }
 
 fn read_dialect(data: &mut Binary, keyword: Keyword, dialect: Dialect) -> Result<Builder> {
-    let dimension = match keyword.has(b'n') {
-        true => check_dimension(data.u32()?)?,
-        false => 3,
+    let dimension = if keyword.has(b'n') {
+        check_dimension(data.u32()?)?
+    } else {
+        3
     };
     let (vertices, faces, _edges) = (data.u32()?, data.u32()?, data.u32()?);
     let extras = keyword.extras(dialect.vertex_color);

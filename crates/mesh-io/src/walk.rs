@@ -48,7 +48,9 @@ pub fn find_meshes(dir: impl AsRef<Path>) -> Result<Listing, Error> {
     while let Some((path, prefix)) = walk.folders.pop_front() {
         if let Err(error) = walk.list(&path, &prefix) {
             let id = prefix.trim_end_matches('/').into();
-            (walk.listing.skipped).push((MeshFile { id, path }, error.to_string()));
+            walk.listing
+                .skipped
+                .push((MeshFile { id, path }, error.to_string()));
         }
     }
     let mut listing = walk.listing;

@@ -31,6 +31,7 @@ mod mfml;
 mod pairs;
 mod pca;
 mod prior;
+mod scatter;
 mod training;
 mod whitening;
 

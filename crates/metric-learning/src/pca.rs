@@ -1,14 +1,15 @@
 //! Principal component analysis.
 
+use isoshape_numerics::Real;
 use isoshape_numerics::check::check_setting;
 use isoshape_numerics::linalg::{matmul_into, symmetric_eigen};
-use isoshape_numerics::{Real, scatter};
 use ndarray::{Array1, Array2, ArrayView2, Axis, Slice, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::checked_mean;
 use crate::error::{LARGEST, check_values};
+use crate::scatter::scatter;
 use crate::{Error, LinearMap, krylov};
 
 /// A direction with less than this share of the first one's variance is rounding noise.
@@ -60,9 +61,10 @@ impl Pca {
         let (mean, (values, vectors)) = if wide || iterate {
             let mean = checked_mean(items)?;
             let z = Centred::tall(items.view(), &mean);
-            let pairs = match iterate {
-                true => krylov::leading_eigenpairs(z.0, z.1, wanted)?,
-                false => symmetric_eigen(scatter(z.0, z.1).0.view())?,
+            let pairs = if iterate {
+                krylov::leading_eigenpairs(z.0, z.1, wanted)?
+            } else {
+                symmetric_eigen(scatter(z.0, z.1).0.view())?
             };
             (mean, pairs)
         } else {
@@ -142,9 +144,10 @@ impl<'a> Centred<'a> {
         let means = mean
             .broadcast(items.dim())
             .expect("one mean for each column");
-        match items.ncols() > items.nrows() {
-            true => Self(items.reversed_axes(), means.reversed_axes()),
-            false => Self(items, means),
+        if items.ncols() > items.nrows() {
+            Self(items.reversed_axes(), means.reversed_axes())
+        } else {
+            Self(items, means)
         }
     }
 

@@ -6,12 +6,14 @@ use crate::Error;
 
 /// Refuses a count of `what` that is not the one expected.
 pub fn check_size(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
-    let error = Error::Size {
-        what,
-        expected,
-        found,
-    };
-    (expected == found).then_some(()).ok_or(error)
+    if expected != found {
+        return Err(Error::Size {
+            what,
+            expected,
+            found,
+        });
+    }
+    Ok(())
 }
 
 /// Refuses a setting outside `allowed`, and NaN. `rule` puts that range in words.
@@ -21,12 +23,13 @@ pub fn check_setting(
     allowed: impl RangeBounds<f64>,
     rule: impl ToString,
 ) -> Result<(), Error> {
-    match allowed.contains(&value) {
-        true => Ok(()),
-        false => Err(Error::Setting {
+    if allowed.contains(&value) {
+        Ok(())
+    } else {
+        Err(Error::Setting {
             name,
             value,
             rule: rule.to_string(),
-        }),
+        })
     }
 }

@@ -27,9 +27,10 @@ impl DistanceMatrix {
         if values.len() > 1 && values.outer_iter().enumerate().all(peaks) {
             return Err(Error::Similarities);
         }
-        let mut values = match values.is_standard_layout() {
-            true => values,
-            false => values.as_standard_layout().into_owned(),
+        let mut values = if values.is_standard_layout() {
+            values
+        } else {
+            values.as_standard_layout().into_owned()
         };
         values.diag_mut().fill(0.0);
         let floor = -ROUNDING * values.fold(0.0, |largest: f64, &x| largest.max(x));
@@ -68,13 +69,15 @@ impl DistanceMatrix {
         for first in (BAND..n).step_by(BAND) {
             let (above, mut below) = values.view_mut().split_at(Axis(0), first);
             let end = n.min(first + BAND);
-            (below.slice_mut(s![..end - first, ..first]))
+            below
+                .slice_mut(s![..end - first, ..first])
                 .assign(&above.slice(s![.., first..end]).t());
         }
         // Only values near the largest f64 can overflow, so the check is mostly spared.
-        match unit < 1e250 {
-            true => Ok(Self(values)),
-            false => Self::new(values),
+        if unit < 1e250 {
+            Ok(Self(values))
+        } else {
+            Self::new(values)
         }
     }
 

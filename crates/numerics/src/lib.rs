@@ -4,6 +4,7 @@
 //! only the nearest few of a large one, and [`Labels`] gives items their classes.
 //! A [`VectorSet`] answers exact nearest-neighbour queries, and a [`NeighborGraph`] keeps the
 //! neighbours of all its vectors up to date as they come and go.
+//! The stages also share [`linalg`], [`simd`] and the [`check`]s of their arguments.
 //!
 //! ```
 //! use isoshape_numerics::{DistanceMatrix, Metric, Neighbors};
@@ -15,21 +16,16 @@
 //! # Ok::<(), isoshape_numerics::Error>(())
 //! ```
 
-// What is hidden serves the other isoshape crates, and may change in any release.
-#[doc(hidden)]
 pub mod check;
 mod codes;
 mod distance_matrix;
 mod error;
 mod labels;
-#[doc(hidden)]
 pub mod linalg;
 mod metric;
 mod neighbor_graph;
 mod neighbors;
 mod order;
-mod scatter;
-#[doc(hidden)]
 pub mod simd;
 mod vector_set;
 
@@ -42,6 +38,4 @@ pub use ndarray;
 pub use neighbor_graph::NeighborGraph;
 pub use neighbors::{Neighbor, Neighbors, nearest};
 pub use order::natural_order;
-#[doc(hidden)]
-pub use scatter::scatter;
 pub use vector_set::VectorSet;

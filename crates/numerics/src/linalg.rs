@@ -10,14 +10,13 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, CowArray, Ix2, NdFloat}
 
 use crate::Error;
 
-/// `f32` or `f64`.
+/// `f32` or `f64`: the element types that the stages accept.
 pub trait Real: NdFloat + Into<f64> {
     /// `a` as `f64`, which is a copy only for `f32`.
-    #[doc(hidden)]
     fn widen(a: ArrayView2<'_, Self>) -> CowArray<'_, f64, Ix2>;
 
-    /// `out = alpha a b`, or `out += alpha a b`. Not generic, so that faer compiles once.
-    #[doc(hidden)]
+    /// `out = alpha a b`, or with `add`, `out += alpha a b`: what [`matmul`] and its relatives
+    /// call. It is not generic, so that faer compiles once.
     fn gemm(
         out: ArrayViewMut2<Self>,
         add: bool,

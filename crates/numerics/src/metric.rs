@@ -44,12 +44,17 @@ pub(crate) fn narrowed<T: Real>(vectors: ArrayView2<T>) -> Result<(Vec<f32>, f64
         let middle = column.len() / 2;
         *column.select_nth_unstable_by(middle, f64::total_cmp).1
     };
-    let centres = match size_of::<T>() > size_of::<f32>() && !vectors.is_empty() {
-        true => Vec::from_iter(vectors.columns().into_iter().map(centre)),
-        false => vec![0.0; vectors.ncols()],
+    let centres = if size_of::<T>() > size_of::<f32>() && !vectors.is_empty() {
+        Vec::from_iter(vectors.columns().into_iter().map(centre))
+    } else {
+        vec![0.0; vectors.ncols()]
     };
-    let values =
-        || (vectors.iter().zip(centres.iter().cycle())).map(|(&x, centre)| x.into() - centre);
+    let values = || {
+        vectors
+            .iter()
+            .zip(centres.iter().cycle())
+            .map(|(&x, centre)| x.into() - centre)
+    };
     let largest = values().fold(f64::MIN_POSITIVE, |most, x| x.abs().max(most));
     let unit = (largest.log2().floor() - 40.0).exp2();
     Ok((values().map(|x| (x / unit) as f32).collect(), unit))

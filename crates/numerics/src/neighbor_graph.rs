@@ -123,7 +123,9 @@ impl NeighborGraph {
     fn reach(&self, index: usize) -> impl Iterator<Item = (usize, f32)> + use<> {
         let found = match self.k {
             0 => Ok(Vec::new()),
-            _ => (self.vectors).reverse_search(self.vectors.vector(index), &self.radii),
+            _ => self
+                .vectors
+                .reverse_search(self.vectors.vector(index), &self.radii),
         };
         let rows = found.expect("a stored vector is a valid query").into_iter();
         rows.map(|row| (row.index as usize, row.distance))
@@ -181,8 +183,9 @@ impl NeighborGraph {
 }
 
 fn radius(row: &[Neighbor], k: usize) -> f32 {
-    match row.len() < k {
-        true => f32::INFINITY,
-        false => row.last().map_or(0.0, |last| last.distance),
+    if row.len() < k {
+        f32::INFINITY
+    } else {
+        row.last().map_or(0.0, |last| last.distance)
     }
 }

@@ -18,7 +18,9 @@ pub struct Neighbor {
 impl Neighbor {
     /// The order of every ranking: nearer first, ties to the lower index.
     pub fn rank_order(&self, other: &Self) -> std::cmp::Ordering {
-        (self.distance.total_cmp(&other.distance)).then(self.index.cmp(&other.index))
+        self.distance
+            .total_cmp(&other.distance)
+            .then(self.index.cmp(&other.index))
     }
 }
 

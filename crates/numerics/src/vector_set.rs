@@ -221,12 +221,13 @@ impl VectorSet {
     }
 
     fn check(&self, vector: &[f32]) -> Result<(), Error> {
-        match vector.len() == self.dimensions {
-            true => check_range(vector, self.dimensions),
-            false => Err(Error::Length {
+        if vector.len() == self.dimensions {
+            check_range(vector, self.dimensions)
+        } else {
+            Err(Error::Length {
                 values: vector.len(),
                 dimensions: self.dimensions,
-            }),
+            })
         }
     }
 

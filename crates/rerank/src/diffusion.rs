@@ -136,7 +136,9 @@ impl Diffusion {
         let largest = |i: usize| {
             let row = a.row(i);
             let others = row.iter().enumerate().filter(|&(j, _)| j != i);
-            (others.fold(f32::MIN_POSITIVE, |most, (_, &x)| most.max(x))).sqrt()
+            others
+                .fold(f32::MIN_POSITIVE, |most, (_, &x)| most.max(x))
+                .sqrt()
         };
         let norms: Vec<f32> = (0..p.len()).map(largest).collect();
         let mut overlaps = a.slice_axis(Axis(0), (..count).into()).to_owned();

@@ -19,9 +19,10 @@ pub enum Error {
 }
 
 pub(crate) fn check_restart(restart: f64) -> Result<f64, Error> {
-    match (0.0..=1.0).contains(&restart) {
-        true => Ok(restart),
-        false => Err(Error::BadRestart(restart)),
+    if (0.0..=1.0).contains(&restart) {
+        Ok(restart)
+    } else {
+        Err(Error::BadRestart(restart))
     }
 }
 

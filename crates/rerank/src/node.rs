@@ -174,9 +174,10 @@ fn hubness(list: &[Neighbor], links: &[Link]) -> f32 {
     let theirs = around.iter().map(|link| link.spacing).sum::<f64>() / around.len() as f64;
     let ratio = theirs / mean_distance::<SPACING>(list);
     // Among copies the ratio is 0/0. The bounds keep outliers far and copies near.
-    match ratio.is_nan() {
-        true => 1.0,
-        false => ratio.clamp(0.5, 2.0).powf(0.4) as f32,
+    if ratio.is_nan() {
+        1.0
+    } else {
+        ratio.clamp(0.5, 2.0).powf(0.4) as f32
     }
 }
 

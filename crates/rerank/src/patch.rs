@@ -88,7 +88,9 @@ impl Patch {
         }
         let room = size - 1 - members.len();
         let is_new = |n: &Neighbor| {
-            (places.insert(n.index, 0)).is_none_or(|place| !frontier[place].1.is_nan())
+            places
+                .insert(n.index, 0)
+                .is_none_or(|place| !frontier[place].1.is_nan())
         };
         let nearest = candidates.filter(is_new).take(room);
         members.extend(nearest.map(|n| (n.index, node(n.index))));
@@ -102,12 +104,16 @@ impl Patch {
 
     /// Every item with its node, in no particular order.
     pub fn members(&self) -> impl Iterator<Item = (u32, usize)> {
-        (self.positions.iter()).map(|(&item, &position)| (item, position as usize))
+        self.positions
+            .iter()
+            .map(|(&item, &position)| (item, position as usize))
     }
 
     /// The node of `item`.
     pub fn position(&self, item: u32) -> usize {
-        (self.positions.get(&item)).map_or(self.outside(), |&position| position as usize)
+        self.positions
+            .get(&item)
+            .map_or(self.outside(), |&position| position as usize)
     }
 }
 

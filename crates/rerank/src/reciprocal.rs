@@ -37,9 +37,12 @@ pub(crate) fn piece_overlaps(patch: &Patch) -> Result<Array2<f32>, Error> {
     let (values, vectors) = symmetric_eigen(laplacian.view())?;
     let clusters = values.iter().take_while(|&&value| value < CLUSTER).count();
     // An eigenvector fades out at the threshold, so that no ranking jumps when one crosses it.
-    let coordinate = |(i, c): (usize, usize)| match i < n {
-        true => (vectors[[i, c]] * (1.0 - values[c] / CLUSTER)) as f32,
-        false => 0.0,
+    let coordinate = |(i, c): (usize, usize)| {
+        if i < n {
+            (vectors[[i, c]] * (1.0 - values[c] / CLUSTER)) as f32
+        } else {
+            0.0
+        }
     };
     let embedding = Array2::from_shape_fn((n + 1, clusters), coordinate);
     Ok(cosines(embedding, n))

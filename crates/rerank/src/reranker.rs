@@ -76,7 +76,8 @@ impl Reranker {
     /// A symmetric matrix stays symmetric.
     pub fn rerank(&self, distances: &DistanceMatrix) -> Result<DistanceMatrix, Error> {
         let nodes = self.nodes(&unitless_graph(distances, self.neighbors_needed())?)?;
-        let solved = (pieces(&nodes).par_iter())
+        let solved = pieces(&nodes)
+            .par_iter()
             .map(|piece| self.solve(&nodes, piece))
             .collect::<Result<Vec<_>, _>>()?;
         let mut homes = vec![(0, 0); nodes.len()];
@@ -92,9 +93,10 @@ impl Reranker {
             let (home, a) = homes[i];
             let overlaps = &solved[home].1;
             for ((distance, &(piece, b)), other) in row.iter_mut().zip(&homes).zip(&nodes) {
-                let stretch = match piece == home {
-                    true => self.stretch((overlaps[[a, b]] + overlaps[[b, a]]) / 2.0),
-                    false => apart,
+                let stretch = if piece == home {
+                    self.stretch((overlaps[[a, b]] + overlaps[[b, a]]) / 2.0)
+                } else {
+                    apart
                 };
                 let factor = stretch * (nodes[i].hubness * other.hubness);
                 *distance = (*distance * f64::from(factor)).min(f64::MAX);

@@ -54,9 +54,10 @@ pub(crate) fn cells_for(transitions: &Rows, count: usize) -> Vec<usize> {
             .flatten()
             .any(|edge| edge.0 == outside)
     };
-    match count == 1 && leaks() {
-        true => cells_around_first(transitions, PANEL),
-        false => cells(transitions, CELLS),
+    if count == 1 && leaks() {
+        cells_around_first(transitions, PANEL)
+    } else {
+        cells(transitions, CELLS)
     }
 }
 
@@ -98,9 +99,10 @@ pub(crate) fn propagate(p: &Rows, mut matrix: ArrayViewMut2<f32>, steps: u8, res
             row.assign(&ndarray::aview1(&lanes.0[..width]));
         }
     };
-    match p.len() <= SERIAL {
-        true => panels.for_each(advance),
-        false => panels.into_par_iter().for_each(advance),
+    if p.len() <= SERIAL {
+        panels.for_each(advance)
+    } else {
+        panels.into_par_iter().for_each(advance)
     }
 }
 

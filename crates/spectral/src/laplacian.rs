@@ -152,9 +152,10 @@ impl Laplacian {
             Symmetric::assemble(diagonal, links)
         };
         let stiffness = shared(l_diagonal, 1.0, 0.0);
-        let mass = match m_links.is_empty() {
-            true => Symmetric::from_diagonal(m_diagonal),
-            false => shared(m_diagonal, 0.0, 1.0),
+        let mass = if m_links.is_empty() {
+            Symmetric::from_diagonal(m_diagonal)
+        } else {
+            shared(m_diagonal, 0.0, 1.0)
         };
         for (i, (&l, &m)) in stiffness.diagonal.iter().zip(&mass.diagonal).enumerate() {
             if l < 0.0 {

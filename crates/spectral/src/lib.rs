@@ -29,9 +29,7 @@ mod sparse;
 mod spectrum;
 mod threads;
 
-pub use eigen::Eigensolver;
-#[doc(hidden)]
-pub use eigen::Phase;
+pub use eigen::{Eigensolver, Phase};
 pub use error::Error;
 pub use geodesics::HeatGeodesics;
 pub use isoshape_geometry::{MeshError, TriMesh};

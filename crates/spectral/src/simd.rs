@@ -41,9 +41,10 @@ macro_rules! portable_fma {
         fn $name(self, a: $pack, b: $pack, c: $pack) -> $pack {
             // Elsewhere `mul_add` may be a slow library call.
             $pack(std::array::from_fn(|i| {
-                match cfg!(target_arch = "aarch64") {
-                    true => a.0[i].mul_add(b.0[i], c.0[i]),
-                    false => a.0[i] * b.0[i] + c.0[i],
+                if cfg!(target_arch = "aarch64") {
+                    a.0[i].mul_add(b.0[i], c.0[i])
+                } else {
+                    a.0[i] * b.0[i] + c.0[i]
                 }
             }))
         }

@@ -198,7 +198,8 @@ impl Spectrum {
                     || {
                         for (axis, from) in block.outer_iter().zip(axes.column(source)) {
                             let axis = axis.as_slice().expect("rows are contiguous");
-                            (sums.iter_mut().zip(axis))
+                            sums.iter_mut()
+                                .zip(axis)
                                 .for_each(|(sum, x)| *sum += (x - from) * (x - from));
                         }
                         sums.iter_mut().for_each(|sum: &mut f64| *sum = sum.sqrt());

@@ -145,8 +145,8 @@ impl<'a> Data<'a> {
         // The usual types get loops of their own.
         if scalar == Scalar::F32 {
             let vector = |words: &[[u8; 4]]| from_fn(|i| f32::from_le_bytes(words[..N][i]).into());
-            return match items.stride == 4 * N {
-                true => collect(
+            return if items.stride == 4 * N {
+                collect(
                     items
                         .bytes
                         .as_chunks()
@@ -155,8 +155,9 @@ impl<'a> Data<'a> {
                         .0
                         .iter()
                         .map(|words| vector(words)),
-                ),
-                false => collect(items.iter().map(|item| vector(item.as_chunks().0))),
+                )
+            } else {
+                collect(items.iter().map(|item| vector(item.as_chunks().0)))
             };
         }
         let normalized = layout.normalized && full > 1.0;

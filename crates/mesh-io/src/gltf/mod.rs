@@ -17,9 +17,10 @@ use crate::error::{Result, malformed};
 use crate::{limits, text};
 
 pub(crate) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Builder> {
-    let (json, chunk) = match bytes.starts_with(b"glTF") {
-        true => document::chunks(bytes)?,
-        false => (bytes, None),
+    let (json, chunk) = if bytes.starts_with(b"glTF") {
+        document::chunks(bytes)?
+    } else {
+        (bytes, None)
     };
     let json = text::utf8(json);
     let mut document = Document::parse(&json)?;
@@ -117,11 +118,12 @@ fn world_transforms(nodes: &[Node]) -> Result<Vec<Transform>> {
 
 /// The nodes of the default scene, or of the first, or all of them if there is no scene.
 fn scene(document: &Document) -> Result<Vec<usize>> {
-    let roots = match document.scenes.is_empty() {
-        true => roots(&document.nodes)?,
-        false => item(&document.scenes, document.scene.unwrap_or(0), "scene")?
+    let roots = if document.scenes.is_empty() {
+        roots(&document.nodes)?
+    } else {
+        item(&document.scenes, document.scene.unwrap_or(0), "scene")?
             .nodes
-            .clone(),
+            .clone()
     };
     descend(&document.nodes, roots)
 }

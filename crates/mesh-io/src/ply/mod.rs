@@ -140,9 +140,10 @@ impl<const WRAPPED: bool> Values for Words<'_, WRAPPED> {
         }
     }
     fn end_body(&mut self) -> Result<()> {
-        match WRAPPED && self.0.next_content() {
-            true => Err(self.0.expected("the end of the file")),
-            false => Ok(()),
+        if WRAPPED && self.0.next_content() {
+            Err(self.0.expected("the end of the file"))
+        } else {
+            Ok(())
         }
     }
 }

@@ -48,7 +48,9 @@ pub(crate) fn write(out: &mut Vec<u8>, mesh: &TriMesh, data: VertexData) -> io::
         .values
         .iter()
         .map(|(name, _)| (*name, ScalarType::Double));
-    let scalars = (axes.iter().map(|name| (*name, ScalarType::Double)))
+    let scalars = axes
+        .iter()
+        .map(|name| (*name, ScalarType::Double))
         .chain(channels.map(|name| (*name, ScalarType::UChar)))
         .chain(values)
         .map(|(name, scalar)| (name, PropertyType::Scalar(scalar)));

@@ -102,20 +102,22 @@ impl Run<'_> {
             if number < steps && (number < next_check || !(complete || stalled)) {
                 continue;
             }
-            let goal = match complete {
-                true => Job {
+            let goal = if complete {
+                Job {
                     tolerance: 0.9 * job.tolerance,
                     ..job
-                },
-                false => Job {
+                }
+            } else {
+                Job {
                     tolerance: LOCKING * job.tolerance,
                     spare: 0,
                     ..job
-                },
+                }
             };
-            let ritz = match job.is_partial() || number == steps {
-                true => self.ritz(&band, &coupling, self.bottom()..job.ceiling, &goal)?,
-                false => self.ritz_by_ends(&band, &coupling, &goal)?,
+            let ritz = if job.is_partial() || number == steps {
+                self.ritz(&band, &coupling, self.bottom()..job.ceiling, &goal)?
+            } else {
+                self.ritz_by_ends(&band, &coupling, &goal)?
             };
             let good = ritz.converged();
             let enough = good.len() >= job.wanted

@@ -26,7 +26,16 @@ use piece::{Piece, Units};
 /// The check that an attempt failed.
 type Failure = &'static str;
 
+/// The projected problem is dense, so its cost grows with the cube of the number of pairs.
 const MOST_PAIRS: usize = 10_000;
+
+/// With a looser tolerance, nearby eigenvalues would not be told apart.
+const LOOSEST_TOLERANCE: f64 = 1e-3;
+
+/// A second attempt stretches the cutoff by this factor, since the first may have been within
+/// rounding of an eigenvalue. It is far enough to leave that one behind, costs few further pairs,
+/// and is no simple ratio, such as the eigenvalues of a sphere or a square have to each other.
+const SECOND_STRETCH: f64 = 1.137;
 
 /// Finds the lowest eigenpairs of a [`Laplacian`], and checks them.
 ///
@@ -60,7 +69,7 @@ impl Eigensolver {
     }
 
     /// Solves as [`solve`](Self::solve) does, and tells where the time went.
-    #[doc(hidden)]
+    /// The phases are for reading: their names and number may change with the method.
     pub fn profile(&self, laplacian: &Laplacian, k: usize) -> Result<Vec<Phase>, Error> {
         let meter = Meter::running();
         self.metered(laplacian, k, &meter)?;
@@ -101,21 +110,18 @@ impl Eigensolver {
                     .try_for_each(|(piece, f)| piece.check_signs(f))?;
             }
             let mut attempt = |stretch: f64| -> Result<Vec<_>, Failure> {
-                // Any looser, and nearby eigenvalues would not be told apart.
-                let tolerance = self.tolerance.min(1e-3);
+                let tolerance = self.tolerance.min(LOOSEST_TOLERANCE);
                 let jobs = cutoff::plan(&pieces, &mut factors, wanted, tolerance, stretch)?;
                 let each = pieces.iter().zip(jobs).zip(&mut factors);
                 each.map(|((piece, job), factor)| strategy::solve(piece, &job, factor))
                     .collect()
             };
-            // The first cutoff may have been within rounding of an eigenvalue.
-            let solutions =
-                attempt(1.0)
-                    .or_else(|_| attempt(1.137))
-                    .map_err(|cause| Error::NoConvergence {
-                        tolerance: self.tolerance,
-                        cause: cause.into(),
-                    })?;
+            let solutions = attempt(1.0)
+                .or_else(|_| attempt(SECOND_STRETCH))
+                .map_err(|cause| Error::NoConvergence {
+                    tolerance: self.tolerance,
+                    cause: cause.into(),
+                })?;
             drop(factors);
             meter.count(
                 Stage::Output,

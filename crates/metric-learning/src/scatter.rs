@@ -2,21 +2,29 @@
 //! on the thread count.
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use isoshape_numerics::simd::prefetch;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use crate::simd::prefetch;
-
 /// ZᵀZ (d x d) and the sum of the rows of Z (d), for Z = `items` - `centres` (both n x d, and either
 /// may be broadcast). Panics if the sizes disagree.
-pub fn scatter(items: ArrayView2<f64>, centres: ArrayView2<f64>) -> (Array2<f64>, Array1<f64>) {
+pub(crate) fn scatter(
+    items: ArrayView2<f64>,
+    centres: ArrayView2<f64>,
+) -> (Array2<f64>, Array1<f64>) {
     assert_eq!(items.dim(), centres.dim());
-    Arch::new().dispatch(Scatter(items.view(), centres.view()))
+    Arch::new().dispatch(Scatter {
+        items: items.view(),
+        centres: centres.view(),
+    })
 }
 
 /// Centres, sums and packs each block of rows in one reading, where faer would copy it twice more.
-struct Scatter<'a>(ArrayView2<'a, f64>, ArrayView2<'a, f64>);
+struct Scatter<'a> {
+    items: ArrayView2<'a, f64>,
+    centres: ArrayView2<'a, f64>,
+}
 
 /// The rows in a block. The panels that a run of tiles shares stay in the nearest cache.
 const DEPTH: usize = 128;
@@ -27,6 +35,13 @@ const UNROLL: usize = 4;
 /// The numbers in a cache line.
 const LINE: usize = 8;
 
+/// The rows are shared among at most this many tasks.
+const MOST_PARTS: usize = 16;
+/// Each part has d x d totals of its own; together they hold at most this many, which is 32 MB.
+const MOST_TOTALS: usize = 1 << 22;
+/// A part with fewer rows would not repay adding up its totals.
+const FEWEST_ROWS: usize = 8 * DEPTH;
+
 /// A register of columns of a block. The spare row keeps panels off each other's cache sets.
 #[derive(Clone)]
 #[repr(align(64))]
@@ -36,13 +51,13 @@ impl WithSimd for Scatter<'_> {
     type Output = (Array2<f64>, Array1<f64>);
 
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let ((n, d), lanes) = (self.0.dim(), S::F64_LANES);
-        // Each part has totals of its own, so large ones are few.
-        let parts = ((1 << 22) / (d * d).max(1)).clamp(1, 16);
-        let rows = n.div_ceil(parts).next_multiple_of(DEPTH).max(8 * DEPTH);
-        let [items, centres] = [&self.0, &self.1].map(|a| a.axis_chunks_iter(Axis(0), rows));
+        let ((n, d), lanes) = (self.items.dim(), S::F64_LANES);
+        let parts = (MOST_TOTALS / (d * d).max(1)).clamp(1, MOST_PARTS);
+        let rows = n.div_ceil(parts).next_multiple_of(DEPTH).max(FEWEST_ROWS);
+        let [items, centres] =
+            [&self.items, &self.centres].map(|a| a.axis_chunks_iter(Axis(0), rows));
         let parts = items.into_par_iter().zip(centres);
-        let parts = parts.map(|(items, centres)| simd.vectorize(Part(items, centres)));
+        let parts = parts.map(|(items, centres)| simd.vectorize(Part { items, centres }));
         let parts = parts.collect::<Vec<_>>().into_iter();
         let Some(totals) = parts.reduce(Totals::add) else {
             return (Array2::zeros((d, d)), Array1::zeros(d));
@@ -80,7 +95,10 @@ fn first_column<S: Simd>(panel: usize) -> usize {
 }
 
 /// The rows of a [`Scatter`] that one thread takes.
-struct Part<'a>(ArrayView2<'a, f64>, ArrayView2<'a, f64>);
+struct Part<'a> {
+    items: ArrayView2<'a, f64>,
+    centres: ArrayView2<'a, f64>,
+}
 
 impl WithSimd for Part<'_> {
     type Output = Totals;
@@ -88,14 +106,15 @@ impl WithSimd for Part<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Totals {
         let lanes = S::F64_LANES;
-        let columns = self.0.ncols().next_multiple_of(TILE.max(lanes));
+        let columns = self.items.ncols().next_multiple_of(TILE.max(lanes));
         let mut panels = vec![Panel([simd.splat_f64s(0.0); DEPTH + 1]); columns / lanes];
         let mut sums = vec![0.0; columns];
         let zeros = |panel| vec![0.0; (columns - first_column::<S>(panel)) * lanes];
         let mut products: Vec<_> = (0..panels.len()).map(zeros).collect();
         // With 16 registers, a third panel would take them all, and the compiler then spills.
         let together = if S::REGISTER_COUNT >= 32 { 4 } else { 2 };
-        let [items, centres] = [&self.0, &self.1].map(|a| a.axis_chunks_iter(Axis(0), DEPTH));
+        let [items, centres] =
+            [&self.items, &self.centres].map(|a| a.axis_chunks_iter(Axis(0), DEPTH));
         let tiles = panels.len().div_ceil(together) * columns.div_ceil(2 * TILE);
         let share = (DEPTH * columns / tiles.max(1))
             .next_multiple_of(LINE)
@@ -228,7 +247,10 @@ mod tests {
             for items in [Array2::from_shape_fn((n, d), entry), by_columns] {
                 assert_eq!(scatter(items.view(), centres), truth);
                 assert_eq!(
-                    Arch::Scalar.dispatch(Scatter(items.view(), centres.view())),
+                    Arch::Scalar.dispatch(Scatter {
+                        items: items.view(),
+                        centres: centres.view()
+                    }),
                     truth
                 );
             }
