@@ -74,7 +74,7 @@ pub enum Error {
         shapes: usize,
     },
     /// An all-against-all matrix would be too large.
-    #[error("{0} shapes are too many for a full distance matrix (the limit is {limit}): search an index instead", limit = crate::matrix::MOST_IN_A_MATRIX)]
+    #[error("{0} shapes are too many for a full distance matrix (the limit is {limit}): search an index instead", limit = crate::experiment::matrix::MOST_IN_A_MATRIX)]
     TooManyShapes(usize),
     /// Stored vectors and this program, or two models, do not go together.
     #[error("{0}")]

@@ -18,41 +18,29 @@
 //! # Ok::<(), isoshape_pipeline::Error>(())
 //! ```
 
-mod collection;
-mod described;
-mod encoding;
+mod describe;
 mod error;
 mod experiment;
-mod extractor;
-mod features;
-mod fingerprint;
-mod fusion;
-mod groups;
-mod index;
-mod matrix;
-mod model;
-mod prepare;
-mod progress;
+mod fit;
+mod input;
 mod recipe;
 mod search;
-mod shared;
-mod source;
 // For isoshape-store, which is released in step with this crate.
 #[doc(hidden)]
 pub mod storage;
 
-pub use collection::{Collection, Skipped, Vectors};
-pub use described::DescribedCollection;
-pub use encoding::Encoding;
+pub use describe::encoding::Encoding;
+pub use describe::fingerprint::{Comparison, Fingerprint, compare};
+pub use describe::prepare::{MeshFacts, Preparation};
+pub use describe::source::{CustomDescriptor, ViewSource, signature};
 pub use error::Error;
-pub use experiment::{Experiment, Findings, FitScope, RecipeResult, Training};
-pub use fingerprint::{Comparison, Fingerprint, compare};
-pub use fusion::Learning;
-pub use index::Index;
-pub use matrix::Distances;
-pub use model::{Description, Model, ModelId};
-pub use prepare::{MeshFacts, Preparation};
-pub use progress::{Progress, Stage};
+pub use experiment::matrix::Distances;
+pub use experiment::run::{Experiment, Findings, FitScope, RecipeResult, Training};
+pub use fit::described::DescribedCollection;
+pub use fit::fusion::Learning;
+pub use fit::model::{Description, Model, ModelId};
+pub use input::collection::{Collection, Skipped, Vectors};
+pub use input::progress::{Progress, Stage};
 pub use recipe::{Recipe, VectorLength, View};
-pub use search::{Entry, Hit, Hits, Query, Search};
-pub use source::{CustomDescriptor, ViewSource, signature};
+pub use search::index::Index;
+pub use search::query::{Entry, Hit, Hits, Query, Search};

@@ -5,7 +5,7 @@ use isoshape_spectral::Discretization;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::prepare::Clean;
+use crate::describe::prepare::Clean;
 use crate::{Error, MeshFacts, Preparation};
 
 /// The last values tell the pose. They are scaled to count for nothing in a distance.

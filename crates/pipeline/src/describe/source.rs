@@ -5,7 +5,7 @@ use isoshape_geometry::TriMesh;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
-use crate::prepare::MOST_PIECES;
+use crate::describe::prepare::MOST_PIECES;
 use crate::{Error, Vectors};
 
 /// Lists the built-in descriptors once, for the enum, its conversions and its dispatch.

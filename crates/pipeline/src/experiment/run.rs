@@ -3,8 +3,8 @@
 use isoshape_eval::{Evaluation, Protocol, Split, Summary, TrainSize, classification_accuracy};
 use isoshape_numerics::{DistanceMatrix, Labels};
 
-use crate::matrix::{check_matrix_size, distances, fused};
-use crate::shared::Shared;
+use crate::experiment::matrix::{check_matrix_size, distances, fused};
+use crate::experiment::shared::Shared;
 use crate::{Collection, Error, Recipe, Skipped, Stage};
 
 /// Recipes to score against the labels of a collection.

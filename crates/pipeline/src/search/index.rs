@@ -6,7 +6,7 @@ use isoshape_geometry::TriMesh;
 use isoshape_numerics::NeighborGraph;
 use serde::{Deserialize, Serialize};
 
-use crate::model::Format;
+use crate::fit::model::Format;
 use crate::storage::{self, Gallery};
 use crate::{
     Collection, DescribedCollection, Description, Entry, Error, Hits, Model, Query, Recipe, Search,

@@ -4,18 +4,16 @@
 //! shape's [`Features`] can fit its model again without the meshes: [`start`] a model,
 //! [`extract`] the features, [`refit`] to them, and [`embed`] each.
 
-mod gallery;
-
 use isoshape_geometry::TriMesh;
 use isoshape_numerics::{Labels, NeighborGraph, VectorSet};
 
-use crate::extractor::Extractor;
-pub use crate::features::Features;
-use crate::fusion::Fusion;
-pub use crate::fusion::MOST_FITTED;
-pub use crate::progress::{Callback, report};
+use crate::describe::extractor::Extractor;
+pub use crate::describe::features::Features;
+use crate::fit::fusion::Fusion;
+pub use crate::fit::fusion::MOST_FITTED;
+pub use crate::input::progress::{Callback, report};
+pub use crate::search::gallery::{Gallery, duplicates};
 use crate::{Collection, Error, Model, Recipe, Vectors};
-pub use gallery::{Gallery, duplicates};
 
 /// Whether the recipe's features, and not only its metric, depend on what it was fitted to.
 pub fn has_codebooks(recipe: &Recipe) -> bool {
@@ -46,7 +44,7 @@ pub fn progress(shapes: &Collection) -> Option<Callback> {
 
 /// The hash that a mesh has in [`MeshFacts`](crate::MeshFacts).
 pub fn hash(mesh: &TriMesh) -> [u8; 32] {
-    crate::prepare::content_hash(mesh)
+    crate::describe::prepare::content_hash(mesh)
 }
 
 /// A shape's features, and its mesh as the recipe prepares it.

@@ -1,9 +1,9 @@
 use isoshape_numerics::{DistanceMatrix, Labels};
 use ndarray::Array2;
 
-use crate::extractor::{Extractor, sift};
-use crate::fusion::Fusion;
-use crate::matrix::{distances, stack};
+use crate::describe::extractor::{Extractor, sift};
+use crate::experiment::matrix::{distances, stack};
+use crate::fit::fusion::Fusion;
 use crate::{Collection, Description, Error, Model, Recipe, Skipped, Stage};
 
 /// A collection as a model sees it. Shapes that failed are left out, and the rest keep their order.

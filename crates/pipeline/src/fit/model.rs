@@ -7,9 +7,9 @@ use isoshape_numerics::Metric;
 use isoshape_rerank::Reranker;
 use serde::{Deserialize, Serialize};
 
-use crate::extractor::Extractor;
-use crate::features::Features;
-use crate::fusion::Fusion;
+use crate::describe::extractor::Extractor;
+use crate::describe::features::Features;
+use crate::fit::fusion::Fusion;
 use crate::{Collection, Error, Fingerprint, MeshFacts, Recipe, Vectors};
 
 /// The version of the serialised form, and of every step that has no version of its own.

@@ -8,7 +8,7 @@ use isoshape_numerics::Labels;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::features::Features;
+use crate::describe::features::Features;
 use crate::{Error, Recipe, View, ViewSource};
 
 /// Fitting sees at most this many shapes, so that its memory is bounded: labelled ones first, then

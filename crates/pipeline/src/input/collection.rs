@@ -10,7 +10,7 @@ use isoshape_mesh_io::MeshFile;
 use isoshape_numerics::{Labels, natural_order};
 use rayon::prelude::*;
 
-use crate::progress::{Callback, report};
+use crate::input::progress::{Callback, report};
 use crate::{Error, Progress, Stage};
 
 /// A shape's plain vectors, by the name of their view.

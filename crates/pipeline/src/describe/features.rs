@@ -5,9 +5,9 @@ use isoshape_geometry::TriMesh;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
-use crate::collection::Item;
-use crate::encoding::Rows;
-use crate::prepare::Clean;
+use crate::describe::encoding::Rows;
+use crate::describe::prepare::Clean;
+use crate::input::collection::Item;
 use crate::{Error, Fingerprint, MeshFacts, Recipe, Vectors};
 
 /// One shape's views, before they are fused.

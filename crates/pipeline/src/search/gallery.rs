@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use isoshape_numerics::{Neighbor, NeighborGraph, natural_order};
 
-use crate::groups::groups_within;
+use crate::search::groups::groups_within;
 use crate::{Description, Entry, Error, Hit, Hits, Model, Query, Search, ViewSource};
 
 /// Re-ranking chooses the hits from at least this many nearest shapes.

@@ -1,5 +1,5 @@
-use crate::extractor::{Extractor, sift};
-use crate::features::Features;
+use crate::describe::extractor::{Extractor, sift};
+use crate::describe::features::Features;
 use crate::{Collection, Error, Recipe, Skipped};
 
 /// The features of several recipes, each distinct view computed once.

@@ -5,9 +5,9 @@ use isoshape_rerank::Reranker;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use crate::features::Features;
-use crate::fusion::Fusion;
-use crate::shared::Shared;
+use crate::describe::features::Features;
+use crate::experiment::shared::Shared;
+use crate::fit::fusion::Fusion;
 use crate::{Collection, Error, Recipe, Skipped};
 
 /// Such a matrix takes 3.2 GB, and re-ranking it takes several.

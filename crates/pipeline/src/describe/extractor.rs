@@ -5,9 +5,9 @@ use isoshape_geometry::TriMesh;
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::encoding::Encoder;
-use crate::features::{Companion, Features, Signatures};
-use crate::prepare::content_hash;
+use crate::describe::encoding::Encoder;
+use crate::describe::features::{Companion, Features, Signatures};
+use crate::describe::prepare::content_hash;
 use crate::{Collection, Error, Recipe, Skipped, Stage, Vectors};
 
 /// Codebooks are fitted on at most this many shapes, and this many rows of each.

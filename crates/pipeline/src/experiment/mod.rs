@@ -1,0 +1,5 @@
+//! All shapes against all, and the scores of recipes against labels.
+
+pub mod matrix;
+pub mod run;
+pub mod shared;
