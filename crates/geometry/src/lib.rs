@@ -1,8 +1,8 @@
 //! Shapes as plain values, and what can be measured on them without changing them.
 //!
 //! A [`TriMesh`] is positions and triangles. It has a [`Size`], an outward [`Winding`] and
-//! connected [`Pieces`]. Algorithms on meshes build on [`vec3`], [`connectivity`] and
-//! [`DisjointSets`].
+//! connected [`Pieces`]. A [`PointTree`] finds nearest points. Algorithms on meshes build on
+//! [`vec3`], [`connectivity`] and [`DisjointSets`].
 //!
 //! ```
 //! use isoshape_geometry::{Size, TriMesh};
@@ -19,11 +19,13 @@
 pub mod connectivity;
 mod disjoint_sets;
 mod mesh;
+mod point_tree;
 mod size;
 pub mod vec3;
 mod winding;
 
 pub use disjoint_sets::DisjointSets;
 pub use mesh::{MeshError, Pieces, TriMesh};
+pub use point_tree::{Link, PointTree};
 pub use size::Size;
 pub use winding::Winding;
