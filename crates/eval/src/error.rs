@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be read or written.
-    #[error("{}: {cause}", path.display())]
+    #[error("cannot use {}", path.display())]
     Io {
         /// The file.
         path: PathBuf,
         /// What the system said.
+        #[source]
         cause: std::io::Error,
     },
     /// A file's content cannot be used.
@@ -41,10 +42,42 @@ pub enum Error {
     NoFolders,
     /// A split, or the request for one, makes no sense.
     #[error("bad split: {0}")]
-    Split(String),
+    Split(SplitFault),
     /// A distance cannot be used.
     #[error(transparent)]
     Distances(#[from] isoshape_numerics::Error),
+}
+
+/// What is wrong with a split, or with the request for one.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SplitFault {
+    /// The share to train on is out of range.
+    #[error("the training fraction must be above 0 and below 1, not {0}")]
+    Fraction(f64),
+    /// No training items were asked for.
+    #[error("train on at least one item a class")]
+    NoTraining,
+    /// No runs were asked for.
+    #[error("ask for at least one run")]
+    NoRuns,
+    /// No class can have an item on each side.
+    #[error("no class has two members; label more items")]
+    NoPairs,
+    /// An item is repeated or out of range.
+    #[error("item {item} is listed twice, or is not one of the {items} items")]
+    Item {
+        /// Its position.
+        item: usize,
+        /// How many items there are.
+        items: usize,
+    },
+    /// The protocol without labels was given training items.
+    #[error("the no-labels protocol allows no training items")]
+    TrainingNotAllowed,
+    /// One side has no labelled item.
+    #[error("classifying needs labelled items on both sides")]
+    UnlabelledSide,
 }
 
 impl Error {

@@ -39,7 +39,7 @@ mod split;
 mod table;
 
 pub use alignment::{LabeledMatrix, RowOrder};
-pub use error::Error;
+pub use error::{Error, SplitFault};
 pub use isoshape_numerics::{DistanceMatrix, Labels, Metric};
 pub use label_source::{LabelSource, LabelWarning, Labeling};
 pub use matrix_file::{MatrixFile, RowIdentity};

@@ -6,7 +6,7 @@ use isoshape_numerics::{DistanceMatrix, Labels};
 use serde::{Deserialize, Serialize};
 
 use crate::measures::mean;
-use crate::{ClassScores, Curve, Error, Measures, Scores, Split, score};
+use crate::{ClassScores, Curve, Error, Measures, Scores, Split, SplitFault, score};
 
 /// Which items are scored, given whose labels were used in fitting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,9 +35,7 @@ impl Protocol {
         split.check(n)?;
         let (mut scores, gallery) = match self {
             Self::NoLabels if !split.train.is_empty() => {
-                return Err(Error::Split(
-                    "the no-labels protocol allows no training items".into(),
-                ));
+                return Err(Error::Split(SplitFault::TrainingNotAllowed));
             }
             Self::NoLabels | Self::WholeSet => (score(distances, labels)?, (0..n).collect()),
             Self::HeldOut => {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::hit_ranks::hit_ranks;
 use crate::measures::gains;
-use crate::{Curve, Error, Measures, Split};
+use crate::{Curve, Error, Measures, Split, SplitFault};
 
 /// Scores are given to four decimals. Any large f32 matrix has chance ties that matter less.
 const VISIBLE: f64 = 5e-5;
@@ -157,9 +157,7 @@ pub fn classification_accuracy(
     };
     let (train, test) = (labelled(&split.train), labelled(&split.test));
     if train.is_empty() || test.is_empty() {
-        return Err(Error::Split(
-            "classifying needs labelled items on both sides".into(),
-        ));
+        return Err(Error::Split(SplitFault::UnlabelledSide));
     }
     let is_right = |&&item: &&usize| {
         let row = distances.row(item);

@@ -7,9 +7,9 @@ use rand::{SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::matching::{Match, Matcher};
 use crate::table::{read_csv, write_csv};
+use crate::{Error, SplitFault};
 
 /// How much of each class is labelled for training.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -50,21 +50,19 @@ impl Split {
         runs: usize,
         seed: u64,
     ) -> Result<Vec<Self>, Error> {
-        let refuse = |cause: String| Err(Error::Split(cause));
+        let refuse = |fault| Err(Error::Split(fault));
         match size {
             TrainSize::Fraction(f) if !(f > 0.0 && f < 1.0) => {
-                return refuse(format!(
-                    "the training fraction must be above 0 and below 1, not {f}"
-                ));
+                return refuse(SplitFault::Fraction(f));
             }
-            TrainSize::PerClass(0) => return refuse("train on at least one item a class".into()),
-            _ if runs == 0 => return refuse("ask for at least one run".into()),
+            TrainSize::PerClass(0) => return refuse(SplitFault::NoTraining),
+            _ if runs == 0 => return refuse(SplitFault::NoRuns),
             _ => {}
         }
         let mut classes = labels.members();
         classes.retain(|class| class.len() > 1);
         if classes.is_empty() {
-            return refuse("no class has two members; label more items".into());
+            return refuse(SplitFault::NoPairs);
         }
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let draw = |_| {
@@ -147,9 +145,7 @@ impl Split {
 
     pub(crate) fn check(&self, n: usize) -> Result<(), Error> {
         self.misfit(n).map_or(Ok(()), |item| {
-            Err(Error::Split(format!(
-                "item {item} is listed twice, or is not one of the {n} items"
-            )))
+            Err(Error::Split(SplitFault::Item { item, items: n }))
         })
     }
 

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use crate::{Format, MeshError};
 
 /// Why a file could not be read or written. It prints as `file: line 7: cause`.
+///
+/// As the message holds the [`Cause`], that is given by [`cause`](Self::cause) and not again as a source.
 #[derive(Debug, thiserror::Error)]
 pub struct Error(Box<Details>);
 

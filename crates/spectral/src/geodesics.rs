@@ -1,15 +1,15 @@
-use isoshape_geometry::vec3;
+use isoshape_geometry::{Link, vec3};
 use isoshape_numerics::simd::vectorized;
 use ndarray::Array2;
 
-use crate::bridges::{self, Bridge};
+use crate::bridges;
 use crate::element::Element;
 use crate::factor::{Factor, Pattern, elimination_order};
 use crate::simd::{LANES, Lanes};
 use crate::sparse::{Symmetric, invert};
 use crate::spectrum::check_sources;
 use crate::threads::Threads;
-use crate::{Error, Laplacian};
+use crate::{Error, InputFault, Laplacian};
 
 /// The heat at a source. It falls by e⁻¹ every √t, and f64 then reaches 1,200 √t.
 const SOURCE_HEAT: f64 = 1e250;
@@ -39,7 +39,7 @@ pub struct HeatGeodesics {
     positions: Vec<[f64; 3]>,
     elements: Vec<Element>,
     piece_of: Vec<u32>,
-    bridges: Vec<Vec<Bridge>>,
+    bridges: Vec<Vec<Link>>,
     pattern: Pattern,
     heat: Factor,
     poisson: Factor,
@@ -48,8 +48,7 @@ pub struct HeatGeodesics {
 impl HeatGeodesics {
     /// Factorises once for any number of sources. The Laplacian must come from a mesh.
     pub fn new(laplacian: &Laplacian) -> Result<Self, Error> {
-        let missing = || Error::BadInput("geodesics need a Laplacian made from a mesh".into());
-        let geometry = laplacian.geometry.as_ref().ok_or_else(missing)?;
+        let geometry = laplacian.geometry.as_ref().ok_or(InputFault::NoMesh)?;
         let order = elimination_order(&laplacian.stiffness)?;
         let (n, mut rows) = (order.len(), vec![0; order.len()]);
         invert(&order, &mut rows);
@@ -169,14 +168,14 @@ impl HeatGeodesics {
     }
 
     /// The bridge into each piece, outwards from `source`, whose own has no length.
-    fn route(&self, source: u32) -> Vec<Bridge> {
-        let mut route = vec![Bridge {
+    fn route(&self, source: u32) -> Vec<Link> {
+        let mut route = vec![Link {
             from: source,
             to: source,
             length: 0.0,
         }];
         let mut next = 0;
-        while let Some(&Bridge { from, to, .. }) = route.get(next) {
+        while let Some(&Link { from, to, .. }) = route.get(next) {
             let onward = &self.bridges[self.piece_of[to as usize] as usize];
             route.extend(onward.iter().filter(|bridge| bridge.to != from));
             next += 1;

@@ -3,9 +3,8 @@ use ndarray::ArrayView1;
 use serde::{Deserialize, Serialize};
 
 use crate::element::Element;
-use crate::error::require;
 use crate::sparse::{Symmetric, check_size};
-use crate::{Csr, Error, delaunay};
+use crate::{Csr, Error, InputFault, delaunay};
 
 /// Which triangles the cotangent formula is applied to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,10 +138,13 @@ impl Laplacian {
         let (l_diagonal, l_links) = stiffness.split("stiffness")?;
         let (m_diagonal, m_links) = mass.split("mass")?;
         let (n, rows) = (l_diagonal.len(), m_diagonal.len());
-        require!(
-            n == rows,
-            "the stiffness has {n} rows, but the mass has {rows}"
-        );
+        if n != rows {
+            return Err(InputFault::MatrixSizes {
+                stiffness: n,
+                mass: rows,
+            }
+            .into());
+        }
         let shared = |diagonal, l: f64, m: f64| {
             let scaled = |by: f64| move |&(i, j, value): &(u32, u32, f64)| (i, j, by * value);
             let links = l_links
@@ -162,12 +164,13 @@ impl Laplacian {
                 return Err(Error::Indefinite("stiffness is not positive semi-definite"));
             }
             let unused = m == 0.0 && l == 0.0 && stiffness.span(i).is_empty();
-            require!(
-                m > 0.0 || unused,
-                "row {i} of the mass has the diagonal {m}, which must be positive"
-            );
+            if m <= 0.0 && !unused {
+                return Err(InputFault::MassDiagonal { row: i, value: m }.into());
+            }
         }
-        require!(mass.diagonal.iter().any(|&m| m > 0.0), "the mass is zero");
+        if !mass.diagonal.iter().any(|&m| m > 0.0) {
+            return Err(InputFault::ZeroMass.into());
+        }
         Ok(Self::from_parts(stiffness, mass, None))
     }
 

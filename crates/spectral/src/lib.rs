@@ -30,7 +30,7 @@ mod spectrum;
 mod threads;
 
 pub use eigen::{Eigensolver, Phase};
-pub use error::Error;
+pub use error::{Error, InputFault, Limit};
 pub use geodesics::HeatGeodesics;
 pub use isoshape_geometry::{MeshError, TriMesh};
 pub use laplacian::{Discretization, Laplacian, Mass};

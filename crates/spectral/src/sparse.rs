@@ -2,8 +2,8 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::Error;
-use crate::error::require;
+use crate::error::{Limit, MOST_ELEMENTS};
+use crate::{Error, InputFault};
 
 /// A caller's square symmetric matrix in compressed sparse rows, with both triangles stored.
 ///
@@ -23,28 +23,42 @@ pub(crate) type Link = (u32, u32, f64);
 
 impl Csr<'_> {
     /// The checked diagonal, and links that add up to the rest.
-    pub(crate) fn split(&self, name: &str) -> Result<(Vec<f64>, Vec<Link>), Error> {
+    pub(crate) fn split(&self, matrix: &'static str) -> Result<(Vec<f64>, Vec<Link>), Error> {
         /// Mirror entries may differ by this much of their diagonal: assembly in f32 does.
         const ASYMMETRY: f64 = 1e-6;
         let (starts, count) = (self.row_starts, self.columns.len());
-        require!(
-            starts.len() > 1 && starts[0] == 0 && starts.is_sorted() && starts.ends_with(&[count]),
-            "the row starts of the {name} must rise from 0 to its {count} entries, for one row or more"
-        );
+        if starts.len() < 2 || starts[0] != 0 || !starts.is_sorted() || !starts.ends_with(&[count])
+        {
+            return Err(InputFault::RowStarts {
+                matrix,
+                entries: count,
+            }
+            .into());
+        }
         let (n, values) = (starts.len() - 1, self.values.len());
-        require!(
-            values == count,
-            "the {name} has {count} columns for {values} values"
-        );
+        if values != count {
+            return Err(InputFault::EntryCount {
+                matrix,
+                columns: count,
+                values,
+            }
+            .into());
+        }
         check_size(n.max(count / 6))?;
         let (mut diagonal, mut links) = (vec![0.0; n], Vec::new());
         for row in 0..n {
             for at in starts[row]..starts[row + 1] {
                 let (column, value) = (self.columns[at], self.values[at]);
-                require!(
-                    column < n && value.is_finite(),
-                    "row {row} of the {n} x {n} {name} has the value {value} in column {column}"
-                );
+                if column >= n || !value.is_finite() {
+                    return Err(InputFault::Entry {
+                        matrix,
+                        size: n,
+                        row,
+                        column,
+                        value,
+                    }
+                    .into());
+                }
                 if column == row {
                     diagonal[row] += value;
                 } else if value != 0.0 {
@@ -58,22 +72,26 @@ impl Csr<'_> {
         let skew = Symmetric::assemble(vec![0.0; n], signed);
         for i in 0..n {
             for (j, gap) in skew.row(i) {
-                require!(
-                    gap.abs() <= ASYMMETRY * diagonal[i].abs().max(diagonal[j].abs()),
-                    "the {name} is not symmetric at row {i}, column {j}; store both triangles"
-                );
+                if !gap.is_finite()
+                    || gap.abs() > ASYMMETRY * diagonal[i].abs().max(diagonal[j].abs())
+                {
+                    return Err(InputFault::Asymmetric {
+                        matrix,
+                        row: i,
+                        column: j,
+                    }
+                    .into());
+                }
             }
         }
         Ok((diagonal, links))
     }
 }
 
-/// Refuses more vertices or faces than 32-bit indices can serve.
+/// Refuses too many vertices or faces.
 pub(crate) fn check_size(count: usize) -> Result<(), Error> {
-    const LIMIT: usize = 100_000_000;
-    if count > LIMIT {
-        let cause = format!("{count} vertices or faces are more than the limit of {LIMIT}");
-        return Err(Error::TooLarge(cause));
+    if count > MOST_ELEMENTS {
+        return Err(Error::TooLarge(Limit::Elements(count)));
     }
     Ok(())
 }

@@ -4,9 +4,9 @@ use isoshape_numerics::simd::vectorized;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::error::{MOST_VALUES, require};
+use crate::error::MOST_VALUES;
 use crate::sparse::Symmetric;
-use crate::{Discretization, Eigensolver, Error, Laplacian};
+use crate::{Discretization, Eigensolver, Error, InputFault, Laplacian};
 
 /// The k lowest eigenpairs of L φ = λ M φ on n vertices, in the mesh's own units.
 ///
@@ -69,28 +69,33 @@ impl Spectrum {
         zero_modes: usize,
     ) -> Result<Self, Error> {
         let (n, k) = eigenvectors.dim();
-        require!(
-            k > 0 && (n, k) == (masses.len(), eigenvalues.len()) && zero_modes <= k,
-            "{n} x {k} eigenvectors do not go with {} masses, {} eigenvalues and {zero_modes} zero modes",
-            masses.len(),
-            eigenvalues.len()
-        );
-        require!(
-            masses.iter().all(|m| m.is_finite() && *m >= 0.0),
-            "every mass must be finite and not negative"
-        );
+        if k == 0 || (n, k) != (masses.len(), eigenvalues.len()) || zero_modes > k {
+            return Err(InputFault::SpectrumSizes {
+                rows: n,
+                columns: k,
+                masses: masses.len(),
+                eigenvalues: eigenvalues.len(),
+                zero_modes,
+            }
+            .into());
+        }
+        if !masses.iter().all(|m| m.is_finite() && *m >= 0.0) {
+            return Err(InputFault::Masses.into());
+        }
         eigenvalues.slice_mut(s![..zero_modes]).fill(0.0);
         let mut rest = eigenvalues.iter().skip(zero_modes);
-        require!(
-            eigenvalues.iter().is_sorted() && rest.all(|x| x.is_finite() && *x > 0.0),
-            "after the {zero_modes} zero modes, eigenvalues must be finite, positive and ascending"
-        );
-        for (column, norm) in masses.dot(&eigenvectors.pow2()).into_iter().enumerate() {
+        if !eigenvalues.iter().is_sorted() || !rest.all(|x| x.is_finite() && *x > 0.0) {
+            return Err(InputFault::Eigenvalues { zero_modes }.into());
+        }
+        for (column, squared_norm) in masses.dot(&eigenvectors.pow2()).into_iter().enumerate() {
             // Loose enough for vectors that were normalised under the consistent mass.
-            require!(
-                (0.9..4.1).contains(&norm),
-                "eigenvector {column} has the squared norm {norm} under the masses; scale it to 1"
-            );
+            if !(0.9..4.1).contains(&squared_norm) {
+                return Err(InputFault::Norm {
+                    column,
+                    squared_norm,
+                }
+                .into());
+            }
         }
         Ok(Self {
             eigenvalues,
@@ -211,33 +216,41 @@ impl Spectrum {
     }
 }
 
-fn check_rows(rows: usize, expected: usize, what: &str) -> Result<(), Error> {
-    require!(
-        rows == expected,
-        "the array has {rows} rows, but there are {expected} {what}"
-    );
+fn check_rows(rows: usize, expected: usize, what: &'static str) -> Result<(), Error> {
+    if rows != expected {
+        return Err(InputFault::Rows {
+            rows,
+            expected,
+            what,
+        }
+        .into());
+    }
     Ok(())
 }
 
 fn check_time(time: f64) -> Result<(), Error> {
-    require!(
-        time.is_finite() && time >= 0.0,
-        "the time {time} must be finite and not negative"
-    );
+    if !time.is_finite() || time < 0.0 {
+        return Err(InputFault::Time(time).into());
+    }
     Ok(())
 }
 
 pub(crate) fn check_sources(sources: &[usize], n: usize) -> Result<(), Error> {
-    require!(
-        n.saturating_mul(sources.len()) <= MOST_VALUES,
-        "{} sources on {n} vertices are past the limit of {MOST_VALUES} distances; ask for fewer at a time",
-        sources.len()
-    );
-    for &source in sources {
-        require!(
-            source < n,
-            "the source {source} (from 0) is not among the {n} vertices"
-        );
+    if n.saturating_mul(sources.len()) > MOST_VALUES {
+        return Err(InputFault::TooManySources {
+            sources: sources.len(),
+            vertices: n,
+        }
+        .into());
+    }
+    for &vertex in sources {
+        if vertex >= n {
+            return Err(InputFault::Source {
+                vertex,
+                vertices: n,
+            }
+            .into());
+        }
     }
     Ok(())
 }

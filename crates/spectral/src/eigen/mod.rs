@@ -14,10 +14,10 @@ mod verify;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{MOST_VALUES, require};
+use crate::error::{Limit, MOST_PAIRS, MOST_VALUES};
 use crate::factor::Factor;
 use crate::threads::Threads;
-use crate::{Error, Laplacian, Spectrum};
+use crate::{Error, InputFault, Laplacian, Spectrum};
 pub use meter::Phase;
 use meter::{Meter, Stage};
 use output::Output;
@@ -25,9 +25,6 @@ use piece::{Piece, Units};
 
 /// The check that an attempt failed.
 type Failure = &'static str;
-
-/// The projected problem is dense, so its cost grows with the cube of the number of pairs.
-const MOST_PAIRS: usize = 10_000;
 
 /// With a looser tolerance, nearby eigenvalues would not be told apart.
 const LOOSEST_TOLERANCE: f64 = 1e-3;
@@ -78,17 +75,18 @@ impl Eigensolver {
 
     fn metered(&self, laplacian: &Laplacian, k: usize, meter: &Meter) -> Result<Spectrum, Error> {
         let (n, tolerance) = (laplacian.masses.len(), self.tolerance);
-        require!(k > 0, "ask for at least one eigenpair");
-        require!(
-            (1e-12..=0.1).contains(&tolerance),
-            "the tolerance {tolerance:e} must be between 1e-12 and 0.1"
-        );
+        if k == 0 {
+            return Err(InputFault::NoPairs.into());
+        }
+        if !(1e-12..=0.1).contains(&tolerance) {
+            return Err(InputFault::Tolerance(tolerance).into());
+        }
         let k = k.min(laplacian.pieces.iter().map(Vec::len).sum());
         if k > MOST_PAIRS || n.saturating_mul(k) > MOST_VALUES {
-            return Err(Error::TooLarge(format!(
-                "{k} eigenpairs of {n} vertices are past the limit of {MOST_PAIRS} pairs \
-                 or {MOST_VALUES} values"
-            )));
+            return Err(Error::TooLarge(Limit::Eigenpairs {
+                pairs: k,
+                vertices: n,
+            }));
         }
         Threads::for_rows(n).enter(|| self.lowest(laplacian, k, meter))
     }

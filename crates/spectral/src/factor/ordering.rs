@@ -4,6 +4,7 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::sparse::{SymbolicSparseColMatRef, linalg::amd};
 
 use crate::Error;
+use crate::error::{Limit, MOST_ENTRIES, MOST_PRODUCTS};
 use crate::sparse::Symmetric;
 
 pub(super) const NONE: u32 = u32::MAX;
@@ -20,9 +21,6 @@ pub(crate) fn elimination_order(matrix: &Symmetric) -> Result<Vec<u32>, Error> {
 }
 
 fn minimum_degree(matrix: &Symmetric) -> Result<(Vec<u32>, Vec<u32>), Error> {
-    /// 4 GB of factor. A surface of a million vertices has an eighth of this.
-    const MOST_ENTRIES: f64 = 5e8;
-    const MOST_PRODUCTS: f64 = 2e12;
     let n = matrix.len();
     let (mut order, mut position) = (vec![0; n], vec![0; n]);
     let pattern =
@@ -39,9 +37,7 @@ fn minimum_degree(matrix: &Symmetric) -> Result<(Vec<u32>, Vec<u32>), Error> {
         Ok(cost) if cost.n_div <= MOST_ENTRIES && cost.n_mult_subs_ldl <= MOST_PRODUCTS => {
             Ok((order, position))
         }
-        _ => Err(Error::TooLarge(format!(
-            "factorising {n} vertices takes over {MOST_ENTRIES:e} entries or {MOST_PRODUCTS:e} products"
-        ))),
+        _ => Err(Error::TooLarge(Limit::Factor { vertices: n })),
     }
 }
 
