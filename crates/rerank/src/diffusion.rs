@@ -152,13 +152,16 @@ impl Diffusion {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::node::Node;
+    use crate::node::{Edge, Node};
     use approx::assert_abs_diff_eq;
 
     /// A ring of 70 nodes, which spans two panels, with uneven weights, and its dense P.
     fn ring() -> (Patch, Array2<f32>) {
         let node = |i: u32| Node {
-            edges: vec![((i + 1) % 70, 1.0 + (i % 3) as f32), ((i + 67) % 70, 0.5)],
+            edges: vec![
+                Edge::new((i + 1) % 70, 1.0 + (i % 3) as f32),
+                Edge::new((i + 67) % 70, 0.5),
+            ],
             stay: 1.0,
             hubness: 1.0,
         };

@@ -18,14 +18,16 @@ pub enum Error {
     Numerics(#[from] isoshape_numerics::Error),
 }
 
-pub(crate) fn check_restart(restart: f64) -> Result<f64, Error> {
+pub(crate) fn check_restart(restart: f64) -> Result<(), Error> {
     if (0.0..=1.0).contains(&restart) {
-        Ok(restart)
+        Ok(())
     } else {
         Err(Error::BadRestart(restart))
     }
 }
 
 pub(crate) fn restart<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
-    check_restart(f64::deserialize(input)?).map_err(serde::de::Error::custom)
+    let restart = f64::deserialize(input)?;
+    check_restart(restart).map_err(serde::de::Error::custom)?;
+    Ok(restart)
 }

@@ -16,6 +16,44 @@ const FRIENDS: usize = 5;
 /// Stands for a query, which is in no list.
 pub(crate) const QUERY: u32 = u32::MAX;
 
+// The weights below were tuned together on several collections; docs/reranking.md has the formulas.
+
+/// Links are at most this long, so that the Gaussian kernel of an outlier stays above 0 in f32.
+const LONGEST_LINK: f64 = 8.0;
+
+/// An adaptive weight falls as exp(-this · length).
+const LENGTH_DECAY: f32 = 1.5;
+/// A link whose worse rank is past this many radii probably leaves the class.
+const EDGE_OF_CLASS: f32 = 1.5;
+/// The power of the step there: it is mostly taken between 1.1 and 2 radii.
+const EDGE_SHARPNESS: i32 = 8;
+/// A link that leaves the class keeps exp(-this) of its weight, or 3%: an outlier still has a way out.
+const LEAVING_PENALTY: f32 = 3.5;
+/// Added to the ranks that divide a weight, so that the first neighbour does not take it all.
+const WORST_RANK_OFFSET: f32 = 2.7;
+const BEST_RANK_OFFSET: f32 = 2.0;
+/// Edges with a smaller share of a node's weight cost time and change no ranking.
+const FAINTEST_EDGE: f32 = 1e-3;
+/// Beside edges that sum to 1, a walk rests one step in nine, so it cannot swing within a pair.
+const ADAPTIVE_STAY: f32 = 0.125;
+
+/// A reciprocal weight falls as exp(-this · length).
+const RECIPROCAL_DECAY: f32 = 4.0;
+/// Longer links count as this long, so the least weight is 1e-7 and an outlier stays attached.
+const RECIPROCAL_LONGEST: f32 = 4.0;
+/// Far below that least weight: it only keeps a row from being empty.
+const RECIPROCAL_STAY: f32 = 1e-12;
+
+/// A set reaches this many radii, since the [`FRIENDS`] within one are too few to overlap reliably.
+const SET_REACH: f32 = 2.25;
+/// It ends at this rank, so that an outlier's large radius does not take in its whole list.
+const SET_LAST_RANK: f32 = LIST as f32 / 2.0;
+
+/// The ratio of spacings is kept within this factor of 1, so outliers stay far and copies near.
+const MOST_HUB_RATIO: f64 = 2.0;
+/// The power of that ratio. At ½, both ends together would even out all differences in density.
+const HUB_POWER: f64 = 0.4;
+
 /// How links become weights.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Rule {
@@ -29,11 +67,29 @@ pub(crate) enum Rule {
     Set,
 }
 
+/// A way out of a node: an entry of its row in a sparse matrix.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Edge {
+    pub to: u32,
+    pub weight: f32,
+}
+
+impl Edge {
+    pub fn new(to: u32, weight: f32) -> Self {
+        Self { to, weight }
+    }
+}
+
+/// The sum of the weights.
+pub(crate) fn total_weight(edges: &[Edge]) -> f32 {
+    edges.iter().map(|edge| edge.weight).sum()
+}
+
 /// An item of the weighted graph.
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
     /// Other items, with positive weights.
-    pub edges: Vec<(u32, f32)>,
+    pub edges: Vec<Edge>,
     /// The weight of its edge to itself.
     pub stay: f32,
     /// A factor on all its distances: above 1 for a hub, which is near to too many items.
@@ -66,32 +122,12 @@ impl Rule {
         let links = self.links(graph, item, list);
         let radius = radius(&links);
         let (edges, stay) = match self {
-            Self::Adaptive => {
-                let mut edges = weigh(&links, |link| {
-                    let beyond = 1.0 / (1.0 + (1.5 * radius / link.worst).powi(8));
-                    let ranks = (link.worst + 2.7) * (link.best + 2.0);
-                    (-1.5 * link.length - 3.5 * beyond).exp() / ranks
-                });
-                let total: f32 = edges.iter().map(|edge| edge.1).sum();
-                // Edges this faint cost time and change no ranking.
-                edges.retain_mut(|edge| {
-                    edge.1 /= total;
-                    edge.1 > 1e-3
-                });
-                (edges, 0.125)
-            }
+            Self::Adaptive => (adaptive_edges(&links, radius), ADAPTIVE_STAY),
             Self::Nearest(_) => (weigh(&links, |link| (-link.length.powi(2)).exp()), 1.0),
-            Self::Reciprocal => {
-                let kernel = |link: &Link| (-4.0 * link.length.min(4.0)).exp();
-                let edges = weigh(&links, |link| {
-                    f32::from(link.worst <= radius) * kernel(link)
-                });
-                // Only keeps a row from being empty: the least weight is 1e-7.
-                (edges, 1e-12)
-            }
+            Self::Reciprocal => (reciprocal_edges(&links, radius), RECIPROCAL_STAY),
             Self::Set => {
-                let radius = (2.25 * radius).min(LIST as f32 / 2.0);
-                (weigh(&links, |link| f32::from(link.worst <= radius)), 1.0)
+                let reach = (SET_REACH * radius).min(SET_LAST_RANK);
+                (weigh(&links, |link| f32::from(link.worst <= reach)), 1.0)
             }
         };
         Node {
@@ -134,7 +170,8 @@ impl Rule {
                 to: index,
                 best: (rank.min(back) + 1) as f32,
                 worst: (rank.max(back) + 1) as f32,
-                length: (f64::from(distance) / unit.max(f64::MIN_POSITIVE)).min(8.0) as f32,
+                length: (f64::from(distance) / unit.max(f64::MIN_POSITIVE)).min(LONGEST_LINK)
+                    as f32,
                 spacing: mean_distance::<SPACING>(theirs),
             });
         }
@@ -142,10 +179,37 @@ impl Rule {
     }
 }
 
+/// The edges of [`Rule::Adaptive`], as shares of their sum.
+fn adaptive_edges(links: &[Link], radius: f32) -> Vec<Edge> {
+    let mut edges = weigh(links, |link| {
+        // A smooth step from 0 within the class to 1 beyond it.
+        let beyond = 1.0 / (1.0 + (EDGE_OF_CLASS * radius / link.worst).powi(EDGE_SHARPNESS));
+        let ranks = (link.worst + WORST_RANK_OFFSET) * (link.best + BEST_RANK_OFFSET);
+        (-LENGTH_DECAY * link.length - LEAVING_PENALTY * beyond).exp() / ranks
+    });
+    let total = total_weight(&edges);
+    for edge in &mut edges {
+        edge.weight /= total;
+    }
+    edges.retain(|edge| edge.weight > FAINTEST_EDGE);
+    edges
+}
+
+/// The edges of [`Rule::Reciprocal`].
+fn reciprocal_edges(links: &[Link], radius: f32) -> Vec<Edge> {
+    weigh(links, |link| {
+        if link.worst <= radius {
+            (-RECIPROCAL_DECAY * link.length.min(RECIPROCAL_LONGEST)).exp()
+        } else {
+            0.0
+        }
+    })
+}
+
 /// The links whose weight is positive, as edges.
-fn weigh(links: &[Link], weight: impl Fn(&Link) -> f32) -> Vec<(u32, f32)> {
-    let mut edges = Vec::from_iter(links.iter().map(|link| (link.to, weight(link))));
-    edges.retain(|edge| edge.1 > 0.0);
+fn weigh(links: &[Link], weight: impl Fn(&Link) -> f32) -> Vec<Edge> {
+    let mut edges = Vec::from_iter(links.iter().map(|link| Edge::new(link.to, weight(link))));
+    edges.retain(|edge| edge.weight > 0.0);
     edges
 }
 
@@ -173,11 +237,13 @@ fn hubness(list: &[Neighbor], links: &[Link]) -> f32 {
     let around = &links[..list[..links.len()].partition_point(|n| n.distance <= last.distance)];
     let theirs = around.iter().map(|link| link.spacing).sum::<f64>() / around.len() as f64;
     let ratio = theirs / mean_distance::<SPACING>(list);
-    // Among copies the ratio is 0/0. The bounds keep outliers far and copies near.
+    // Among copies the ratio is 0/0.
     if ratio.is_nan() {
         1.0
     } else {
-        ratio.clamp(0.5, 2.0).powf(0.4) as f32
+        ratio
+            .clamp(1.0 / MOST_HUB_RATIO, MOST_HUB_RATIO)
+            .powf(HUB_POWER) as f32
     }
 }
 

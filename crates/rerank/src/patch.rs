@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashMapExt};
 use isoshape_numerics::Neighbor;
 
-use crate::node::Node;
+use crate::node::{Edge, Node, total_weight};
 
-/// Rows of a sparse square matrix, as columns and weights.
-pub(crate) type Rows = Vec<Vec<(u32, f32)>>;
+/// Rows of a sparse square matrix.
+pub(crate) type Rows = Vec<Vec<Edge>>;
 
 /// Some items, numbered from 0, and one last node that stands for all the others.
 ///
@@ -24,75 +24,51 @@ pub(crate) struct Patch {
 
 impl Patch {
     pub fn new<'a>(members: impl Iterator<Item = (u32, &'a Node)> + Clone) -> Self {
-        let positions: HashMap<u32, u32> = members.clone().map(|m| m.0).zip(0..).collect();
+        let positions: HashMap<u32, u32> = members.clone().map(|(item, _)| item).zip(0..).collect();
         let outside = positions.len() as u32;
         let row = |((_, node), own): ((u32, &Node), u32)| {
             let mut row = Vec::with_capacity(node.edges.len() + 1);
-            row.push((own, node.stay));
+            row.push(Edge::new(own, node.stay));
             let mut leak = 0.0;
-            for &(to, weight) in &node.edges {
+            for &Edge { to, weight } in &node.edges {
                 match positions.get(&to) {
-                    Some(&position) => row.push((position, weight)),
+                    Some(&position) => row.push(Edge::new(position, weight)),
                     None => leak += weight,
                 }
             }
-            row.extend((leak > 0.0).then_some((outside, leak)));
+            if leak > 0.0 {
+                row.push(Edge::new(outside, leak));
+            }
             row
         };
         let rows = members.clone().zip(0..).map(row);
         Self {
-            rows: rows.chain([vec![(outside, 1.0)]]).collect(),
-            hubness: members.map(|m| m.1.hubness).chain([1.0]).collect(),
+            rows: rows.chain([vec![Edge::new(outside, 1.0)]]).collect(),
+            hubness: members.map(|(_, node)| node.hubness).chain([1.0]).collect(),
             positions,
         }
     }
 
-    /// At most `size` nodes around `centre`, which becomes node 0: half of them where its walk
+    /// At most `size` nodes around a centre, which becomes node 0: half of them where its walk
     /// goes, then its nearest `candidates`, whose own walks may come to it.
     pub fn around<'a>(
-        centre: (u32, Cow<'a, Node>),
+        (centre_item, centre_node): (u32, Cow<'a, Node>),
         candidates: impl Iterator<Item = Neighbor>,
         size: usize,
         node: impl Fn(u32) -> Cow<'a, Node>,
     ) -> Self {
-        // An item's place in `frontier`, where its flow is NaN once it is a member.
-        let mut places = HashMap::with_capacity(4 * size);
-        places.insert(centre.0, 0);
-        let mut frontier = vec![(centre.0, f32::NAN)];
-        let mut members = vec![centre];
-        let mut flow = 1.0;
-        while members.len() < size / 2 {
-            let edges = &members[members.len() - 1].1.edges;
-            let share = flow / edges.iter().map(|edge| edge.1).sum::<f32>();
-            for &(to, weight) in edges {
-                let place = *places.entry(to).or_insert_with(|| {
-                    frontier.push((to, 0.0));
-                    frontier.len() - 1
-                });
-                frontier[place].1 += share * weight;
-            }
-            let stronger = |best: (usize, f32), (place, entry): (usize, &(u32, f32))| {
-                if entry.1 > best.1 {
-                    (place, entry.1)
-                } else {
-                    best
-                }
-            };
-            let (place, strongest) = frontier.iter().enumerate().fold((0, 0.0), stronger);
-            if place == 0 {
-                break;
-            }
-            flow = strongest;
-            frontier[place].1 = f32::NAN;
-            members.push((frontier[place].0, node(frontier[place].0)));
+        let mut frontier = Frontier::around(centre_item, size);
+        frontier.spread(&centre_node, 1.0);
+        let mut members = vec![(centre_item, centre_node)];
+        while members.len() < size / 2
+            && let Some((item, flow)) = frontier.take_strongest()
+        {
+            let member = node(item);
+            frontier.spread(&member, flow);
+            members.push((item, member));
         }
         let room = size - 1 - members.len();
-        let is_new = |n: &Neighbor| {
-            places
-                .insert(n.index, 0)
-                .is_none_or(|place| !frontier[place].1.is_nan())
-        };
-        let nearest = candidates.filter(is_new).take(room);
+        let nearest = candidates.filter(|n| frontier.take(n.index)).take(room);
         members.extend(nearest.map(|n| (n.index, node(n.index))));
         Self::new(members.iter().map(|(item, node)| (*item, node.as_ref())))
     }
@@ -117,12 +93,75 @@ impl Patch {
     }
 }
 
+/// The items that a walk from a centre has reached, with how much of it flows into each.
+struct Frontier {
+    /// Each item's place in `items` and `flows`.
+    places: HashMap<u32, usize>,
+    items: Vec<u32>,
+    flows: Vec<f32>,
+}
+
+impl Frontier {
+    /// The flow of an item that is in the patch. It is never the strongest.
+    const TAKEN: f32 = f32::NEG_INFINITY;
+
+    /// For a patch of `size` nodes, of which `centre` is taken.
+    fn around(centre: u32, size: usize) -> Self {
+        let mut frontier = Self {
+            // A member brings a few items that no other has reached.
+            places: HashMap::with_capacity(4 * size),
+            items: Vec::new(),
+            flows: Vec::new(),
+        };
+        frontier.take(centre);
+        frontier
+    }
+
+    fn flow_into(&mut self, item: u32) -> &mut f32 {
+        let place = *self.places.entry(item).or_insert_with(|| {
+            self.items.push(item);
+            self.flows.push(0.0);
+            self.items.len() - 1
+        });
+        &mut self.flows[place]
+    }
+
+    /// Passes `flow` on along the edges of `node`.
+    fn spread(&mut self, node: &Node, flow: f32) {
+        let share = flow / total_weight(&node.edges);
+        for edge in &node.edges {
+            let reached = self.flow_into(edge.to);
+            if *reached != Self::TAKEN {
+                *reached += share * edge.weight;
+            }
+        }
+    }
+
+    /// Takes `item`, and tells whether it was still free.
+    fn take(&mut self, item: u32) -> bool {
+        std::mem::replace(self.flow_into(item), Self::TAKEN) != Self::TAKEN
+    }
+
+    /// Takes the first item of those with the most flow, if any has some, and gives it with its flow.
+    fn take_strongest(&mut self) -> Option<(u32, f32)> {
+        let (mut strongest, mut most) = (None, 0.0);
+        for (place, &flow) in self.flows.iter().enumerate() {
+            if flow > most {
+                (strongest, most) = (Some(place), flow);
+            }
+        }
+        let place = strongest?;
+        self.flows[place] = Self::TAKEN;
+        Some((self.items[place], most))
+    }
+}
+
 /// The items of each connected piece of the graph, in ascending order.
 pub(crate) fn pieces(nodes: &[Node]) -> Vec<Vec<u32>> {
     let mut groups = Groups::new(nodes.len());
     for (node, from) in nodes.iter().zip(0..) {
-        for &(to, _) in &node.edges {
-            groups.join(from, to, usize::MAX);
+        for edge in &node.edges {
+            groups.join(from, edge.to, usize::MAX);
         }
     }
     let mut pieces = vec![Vec::new(); groups.count];
@@ -140,14 +179,14 @@ pub(crate) fn cells(transitions: &Rows, limit: usize) -> Vec<usize> {
     if n > limit {
         let rows = transitions.iter().zip(0..);
         let mut edges: Vec<_> = rows
-            .flat_map(|(row, from)| row.iter().map(move |&(to, weight)| (weight, from, to)))
+            .flat_map(|(row, from)| row.iter().map(move |&edge| (from, edge)))
             .collect();
-        edges.sort_by(|a, b| b.0.total_cmp(&a.0));
+        edges.sort_by(|(_, a), (_, b)| b.weight.total_cmp(&a.weight));
         // The largest size allowed grows slowly, so that cells stay about equal.
         for largest in (1..=n.ilog2() + 1).map(|power| 1 << power) {
-            for &(_, from, to) in &edges {
+            for &(from, edge) in &edges {
                 if groups.count > limit {
-                    groups.join(from, to, largest);
+                    groups.join(from, edge.to, largest);
                 }
             }
         }
@@ -161,9 +200,9 @@ pub(crate) fn cells(transitions: &Rows, limit: usize) -> Vec<usize> {
 pub(crate) fn cells_around_first(transitions: &Rows, limit: usize) -> Vec<usize> {
     let mut cells = Vec::from_iter(0..transitions.len().min(limit - 1));
     for row in &transitions[cells.len()..] {
-        let earlier = row.iter().filter(|edge| (edge.0 as usize) < cells.len());
-        let strongest = earlier.max_by(|a, b| a.1.total_cmp(&b.1));
-        cells.push(strongest.map_or(limit - 1, |edge| cells[edge.0 as usize]));
+        let earlier = row.iter().filter(|edge| (edge.to as usize) < cells.len());
+        let strongest = earlier.max_by(|a, b| a.weight.total_cmp(&b.weight));
+        cells.push(strongest.map_or(limit - 1, |edge| cells[edge.to as usize]));
     }
     cells
 }
@@ -209,8 +248,12 @@ impl Groups {
         let mut next = 0;
         for node in 0..self.parents.len() {
             let root = self.root(node);
-            numbers.push(if root == node { next } else { numbers[root] });
-            next += usize::from(root == node);
+            if root == node {
+                numbers.push(next);
+                next += 1;
+            } else {
+                numbers.push(numbers[root]);
+            }
         }
         numbers
     }

@@ -19,6 +19,13 @@ const LIST_PATCH: usize = 128;
 /// Lists are re-ranked from their whole piece if it has at most this many items.
 const WHOLE_PIECE: usize = 2048;
 
+/// Smaller overlaps count as this one, so that between unrelated items the distance decides.
+const LEAST_OVERLAP: f32 = 1e-3;
+/// An overlap o stretches a distance by (1 - slope · ln o)^power. That is gentle near 1, where
+/// overlaps differ by chance: 1.7 at o = 0.9, 11 at 0.5, and 2,200 at the least.
+const STRETCH_SLOPE: f32 = 1.75;
+const STRETCH_POWER: i32 = 3;
+
 /// A re-ranking method with its settings. The default is [`Diffusion::default`].
 ///
 /// It parses from, and displays as, `reciprocal`, `diffusion` or `neighbor-set`.
@@ -91,7 +98,7 @@ impl Reranker {
         let rows = out.axis_iter_mut(Axis(0)).into_par_iter().enumerate();
         rows.for_each(|(i, mut row)| {
             let (home, a) = homes[i];
-            let overlaps = &solved[home].1;
+            let (_, overlaps) = &solved[home];
             for ((distance, &(piece, b)), other) in row.iter_mut().zip(&homes).zip(&nodes) {
                 let stretch = if piece == home {
                     self.stretch((overlaps[[a, b]] + overlaps[[b, a]]) / 2.0)
@@ -191,7 +198,7 @@ impl Reranker {
 
     fn check(&self) -> Result<(), Error> {
         match self {
-            Self::Diffusion(diffusion) => check_restart(diffusion.restart).map(drop),
+            Self::Diffusion(diffusion) => check_restart(diffusion.restart),
             _ => Ok(()),
         }
     }
@@ -225,8 +232,7 @@ impl Reranker {
     fn stretch(&self, overlap: f32) -> f32 {
         match self {
             Self::NeighborSet(_) => neighbor_set::stretch(overlap),
-            // Gentle near 1, where overlaps differ by chance. Below the floor, distance decides.
-            _ => (1.0 - 1.75 * overlap.clamp(1e-3, 1.0).ln()).powi(3),
+            _ => (1.0 - STRETCH_SLOPE * overlap.clamp(LEAST_OVERLAP, 1.0).ln()).powi(STRETCH_POWER),
         }
     }
 
@@ -266,7 +272,9 @@ fn unitless_graph(distances: &DistanceMatrix, k: usize) -> Result<Neighbors, Err
     gaps.sort_unstable_by(f64::total_cmp);
     let unit = gaps.get(gaps.len() / 2).copied().unwrap_or(1.0);
     let list = |i: usize| {
-        let others = (0..).zip(distances.row(i)).filter(|n| n.0 as usize != i);
+        let others = (0..)
+            .zip(distances.row(i))
+            .filter(|&(other, _)| other as usize != i);
         let neighbor = |(index, d): (u32, &f64)| Neighbor {
             index,
             distance: ((d / unit) as f32).min(f32::MAX),

@@ -7,6 +7,7 @@ use isoshape_numerics::simd::vectorized;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, ArrayViewMut2, Axis};
 
+use crate::node::{Edge, total_weight};
 use crate::patch::{Rows, cells, cells_around_first};
 
 /// Columns that take their steps together: eight AVX2 registers a row.
@@ -20,16 +21,20 @@ const NEGLIGIBLE: f32 = 1e-12;
 
 /// The weights, scaled so that each row sums to 1.
 pub(crate) fn transitions(weights: &Rows) -> Rows {
-    let scaled = |row: &Vec<(u32, f32)>| {
-        let total: f32 = row.iter().map(|edge| edge.1).sum();
-        row.iter().map(|&(to, w)| (to, w / total)).collect()
+    let scaled = |row: &Vec<Edge>| {
+        let total = total_weight(row);
+        row.iter()
+            .map(|edge| Edge::new(edge.to, edge.weight / total))
+            .collect()
     };
     weights.iter().map(scaled).collect()
 }
 
 /// The identity matrix of `n` nodes.
 pub(crate) fn identity(n: usize) -> Rows {
-    (0..n as u32).map(|node| vec![(node, 1.0)]).collect()
+    (0..n as u32)
+        .map(|node| vec![Edge::new(node, 1.0)])
+        .collect()
 }
 
 /// `rows` as a dense matrix, with column j added into column `cells[j]`.
@@ -37,7 +42,7 @@ pub(crate) fn dense(rows: &Rows, cells: &[usize]) -> Array2<f32> {
     let width = cells.iter().max().map_or(0, |last| last + 1);
     let mut matrix = Array2::zeros((rows.len(), width));
     for (row, mut out) in rows.iter().zip(matrix.outer_iter_mut()) {
-        for &(to, weight) in row {
+        for &Edge { to, weight } in row {
             out[cells[to as usize]] += weight;
         }
     }
@@ -52,7 +57,7 @@ pub(crate) fn cells_for(transitions: &Rows, count: usize) -> Vec<usize> {
         transitions[..inside]
             .iter()
             .flatten()
-            .any(|edge| edge.0 == outside)
+            .any(|edge| edge.to == outside)
     };
     if count == 1 && leaks() {
         cells_around_first(transitions, PANEL)
@@ -117,8 +122,8 @@ fn step(p: &Rows, now: &[Lanes], next: &mut [Lanes]) {
         || {
             for (row, out) in p.iter().zip(next) {
                 let mut sums = [0.0; PANEL];
-                for &(from, weight) in row {
-                    for (sum, x) in sums.iter_mut().zip(&now[from as usize].0) {
+                for &Edge { to, weight } in row {
+                    for (sum, x) in sums.iter_mut().zip(&now[to as usize].0) {
                         *sum += weight * x;
                     }
                 }
