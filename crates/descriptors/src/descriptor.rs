@@ -31,7 +31,8 @@ pub trait Descriptor: Send + Sync {
     /// Raise it whenever the values change, so that old and new vectors are never mixed.
     fn version(&self) -> u32;
 
-    /// How many eigenpairs of a connected shape it reads, the zero mode included.
+    /// How many eigenpairs of a connected shape it reads, the zero mode included. A descriptor
+    /// that does not read the spectrum leaves this at 0.
     fn eigenpairs(&self) -> usize {
         0
     }
@@ -50,29 +51,3 @@ pub trait Descriptor: Send + Sync {
     /// The signature: of one kind and one width d for every shape, and finite.
     fn describe(&self, surface: &Surface) -> Result<Signature, Error>;
 }
-
-/// Implements [`Descriptor`] for a built-in: its name, version, eigenpair count and signature.
-/// Its method `validate` checks its settings.
-macro_rules! built_in {
-    ($type:ty, $name:literal, $version:literal, |$this:ident| $pairs:expr,
-     |$surface:ident| $signature:expr) => {
-        impl crate::Descriptor for $type {
-            fn name(&self) -> &str {
-                $name
-            }
-            fn version(&self) -> u32 {
-                $version
-            }
-            fn eigenpairs(&$this) -> usize {
-                $pairs
-            }
-            fn check(&self) -> Result<(), crate::Error> {
-                self.validate()
-            }
-            fn describe(&$this, $surface: &crate::Surface) -> Result<crate::Signature, crate::Error> {
-                Ok($signature)
-            }
-        }
-    };
-}
-pub(crate) use built_in;

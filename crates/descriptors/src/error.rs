@@ -15,7 +15,7 @@ pub enum Error {
     Numerics(#[from] isoshape_numerics::Error),
     /// Every eigenpair is a zero mode, of which each connected piece has one.
     #[error(
-        "all {0} eigenvalues are zero, one for each piece: weld loose triangles with `isoshape_mesh_ops::repair`, or compute more pairs than there are pieces"
+        "all {0} eigenvalues are zero, one for each piece: repair the mesh to weld loose triangles, or compute more pairs than there are pieces"
     )]
     OnlyZeroModes(usize),
     /// The spectrum is shorter than the settings need, and the mesh has more eigenpairs.

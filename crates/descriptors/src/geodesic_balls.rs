@@ -2,10 +2,9 @@ use isoshape_numerics::simd::{exp, vectorized};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::check_radii;
 use crate::modes::ln_in_place;
-use crate::{Error, Signature, Surface};
+use crate::{Descriptor, Error, Signature, Surface};
 
 /// How much surface lies within geodesic distance r of each vertex: ln ∫ exp(-d²/2r²) at unit
 /// area. It is small on thin limbs and at their tips.
@@ -25,13 +24,9 @@ impl Default for GeodesicBalls {
 }
 
 impl GeodesicBalls {
-    fn validate(&self) -> Result<(), Error> {
-        check_radii(&self.radii)
-    }
-
     /// n x radii.
     pub fn compute(&self, surface: &Surface) -> Result<Array2<f32>, Error> {
-        self.validate()?;
+        self.check()?;
         let landmarks = surface.landmarks()?;
         let n = landmarks.distances.ncols();
         // The floor stands for a vertex's own area, on a piece too small to hold a landmark.
@@ -57,6 +52,20 @@ impl GeodesicBalls {
     }
 }
 
-built_in!(GeodesicBalls, "geodesic-balls", 1, |self| 0, |surface| {
-    Signature::PerVertex(self.compute(surface)?)
-});
+impl Descriptor for GeodesicBalls {
+    fn name(&self) -> &str {
+        "geodesic-balls"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_radii(&self.radii)
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface).map(Signature::PerVertex)
+    }
+}

@@ -4,10 +4,9 @@ use isoshape_spectral::Spectrum;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::{Modes, steps};
-use crate::{Error, Signature, ValueScale};
+use crate::{Descriptor, Error, Signature, Surface, ValueScale};
 
 /// The heat kernel signature Σ exp(-λt) φ(x)² at unit area, zero modes included (Sun, Ovsjanikov
 /// and Guibas 2009).
@@ -36,18 +35,9 @@ impl Default for Hks {
 }
 
 impl Hks {
-    fn validate(&self) -> Result<(), Error> {
-        check_count("eigenpairs", self.eigenpairs, 2)?;
-        check_count("times", self.times, 1)?;
-        self.range.map_or(Ok(()), |[first, last]| {
-            check("the first time", first, 1e-30, 1e30)?;
-            check("the last time", last, first, 1e30)
-        })
-    }
-
     /// n x `times`.
     pub fn compute(&self, spectrum: &Spectrum) -> Result<Array2<f32>, Error> {
-        self.validate()?;
+        self.check()?;
         let modes = Modes::new(spectrum, self.eigenpairs)?;
         let (lowest, highest) = modes.range();
         let [first, last] = self
@@ -59,6 +49,30 @@ impl Hks {
     }
 }
 
-built_in!(Hks, "hks", 1, |self| self.eigenpairs, |surface| {
-    Signature::PerVertex(self.compute(surface.spectrum())?)
-});
+impl Descriptor for Hks {
+    fn name(&self) -> &str {
+        "hks"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn eigenpairs(&self) -> usize {
+        self.eigenpairs
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check_count("times", self.times, 1)?;
+        self.range.map_or(Ok(()), |[first, last]| {
+            check("the first time", first, 1e-30, 1e30)?;
+            check("the last time", last, first, 1e30)
+        })
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface.try_spectrum()?)
+            .map(Signature::PerVertex)
+    }
+}

@@ -2,10 +2,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use isoshape_geometry::{TriMesh, vec3};
-use isoshape_spectral::{HeatGeodesics, Laplacian, Spectrum};
 use ndarray::Array2;
 
-use crate::Error;
+use crate::{Error, Surface};
 
 const COUNT: usize = 192;
 
@@ -20,20 +19,21 @@ pub(crate) struct Landmarks {
 }
 
 impl Landmarks {
-    pub fn new(mesh: &TriMesh, laplacian: &Laplacian, spectrum: &Spectrum) -> Result<Self, Error> {
+    pub fn new(surface: &Surface) -> Result<Self, Error> {
+        let spectrum = surface.try_spectrum()?;
         let (masses, area) = (spectrum.masses(), spectrum.area());
         // The extreme of the lowest mode is a start that no pose or vertex order changes.
         let vectors = spectrum.eigenvectors();
         let lowest = vectors.column(spectrum.zero_modes().min(vectors.ncols() - 1));
         let start = position_of_max(lowest.iter().map(|v| v.abs()));
-        let (vertices, owners) = farthest_points(mesh, start);
+        let (vertices, owners) = farthest_points(surface.mesh(), start);
         let mut weights = vec![0.0; vertices.len()];
         for (owner, mass) in owners.into_iter().zip(masses) {
             if let Some(owner) = owner {
                 weights[owner] += mass / area;
             }
         }
-        let distances = HeatGeodesics::new(laplacian)?.distances(&vertices)?;
+        let distances = surface.geodesics()?.distances(&vertices)?;
         let scale = area.sqrt().recip();
         Ok(Self {
             vertices,

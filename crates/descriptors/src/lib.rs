@@ -1,8 +1,8 @@
 //! Shape signatures that do not change with pose, size or meshing.
 //!
 //! Each descriptor is a small struct of settings with a `compute` method. The spectral ones need
-//! only a [`Spectrum`]; the others take a [`Surface`], which holds a
-//! mesh with what its descriptors share. All implement [`Descriptor`], and so can yours.
+//! only a [`Spectrum`]; the others take a [`Surface`], the prepared shape,
+//! which computes what descriptors share when one first asks. All implement [`Descriptor`], and so can yours.
 //!
 //! | a row for each | descriptors |
 //! | --- | --- |
@@ -23,6 +23,7 @@ mod descriptor;
 mod error;
 mod geodesic_balls;
 mod hks;
+mod input_map;
 mod landmarks;
 mod local_moments;
 mod log_size;
@@ -43,7 +44,8 @@ pub use descriptor::{Descriptor, Signature};
 pub use error::Error;
 pub use geodesic_balls::GeodesicBalls;
 pub use hks::Hks;
-pub use isoshape_spectral::{Discretization, Spectrum, TriMesh};
+pub use input_map::InputMap;
+pub use isoshape_spectral::{Discretization, HeatGeodesics, Laplacian, Spectrum, TriMesh};
 pub use local_moments::LocalMoments;
 pub use log_size::LogSize;
 pub use lsf::Lsf;

@@ -34,13 +34,9 @@ impl Default for LocalMoments {
 }
 
 impl LocalMoments {
-    fn validate(&self) -> Result<(), Error> {
-        check_radii(&self.radii)
-    }
-
     /// n x (10 · radii).
     pub fn compute(&self, surface: &Surface) -> Result<Array2<f32>, Error> {
-        self.validate()?;
+        self.check()?;
         let points = surface.points()?;
         let (centres, points) = (&points.vertices, points.bounded());
         let monomials = monomials(points);
@@ -152,7 +148,7 @@ impl Descriptor for LocalMoments {
     }
 
     fn check(&self) -> Result<(), Error> {
-        self.validate()
+        check_radii(&self.radii)
     }
 
     fn changes_with_pose(&self) -> bool {

@@ -18,7 +18,7 @@ impl Descriptor for LogSize {
     }
 
     fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
-        let size = 0.5 * surface.spectrum().area().ln();
+        let size = 0.5 * surface.masses()?.sum().ln();
         Ok(Signature::PerShape(ndarray::array![size as f32]))
     }
 }

@@ -1,13 +1,12 @@
-use isoshape_geometry::{TriMesh, vec3};
-use isoshape_mesh_ops::{Size, orient, sample_surface};
+use isoshape_geometry::{Size, TriMesh, vec3};
+use isoshape_mesh_ops::{orient, sample_surface};
 use isoshape_numerics::simd::vectorized;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::check;
 use crate::points::OrientedPoints;
-use crate::{Error, Signature};
+use crate::{Descriptor, Error, Signature, Surface};
 
 /// Five bins for each of a pair's distance and three angles.
 const BINS: usize = 625;
@@ -45,18 +44,10 @@ impl Default for Lsf {
 }
 
 impl Lsf {
-    fn validate(&self) -> Result<(), Error> {
-        check("samples", self.samples as f64, 2.0, 50_000.0)?;
-        check("centers", self.centers as f64, 1.0, self.samples as f64)?;
-        let [least, greatest] = self.radii;
-        check("the least radius", least, 1e-4, 1.0)?;
-        check("the greatest radius", greatest, least, 1.0)
-    }
-
     /// `centers` x 625, for a repaired mesh: the square roots of each histogram's frequencies, or
     /// zeros where a ball holds no other sample.
     pub fn compute(&self, mesh: &TriMesh) -> Result<Array2<f32>, Error> {
-        self.validate()?;
+        self.check()?;
         let [least, greatest] = self.radii;
         let points = self.sorted_samples(mesh);
         let along = &points.positions[0];
@@ -161,6 +152,24 @@ fn bin_pairs(points: &OrientedPoints, centre: usize, radius: f32, first: usize, 
     );
 }
 
-built_in!(Lsf, "lsf", 1, |self| 0, |surface| Signature::PerPoint(
-    self.compute(surface.mesh())?
-));
+impl Descriptor for Lsf {
+    fn name(&self) -> &str {
+        "lsf"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check("samples", self.samples as f64, 2.0, 50_000.0)?;
+        check("centers", self.centers as f64, 1.0, self.samples as f64)?;
+        let [least, greatest] = self.radii;
+        check("the least radius", least, 1e-4, 1.0)?;
+        check("the greatest radius", greatest, least, 1.0)
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface.mesh()).map(Signature::PerPoint)
+    }
+}

@@ -3,10 +3,9 @@ use isoshape_spectral::Spectrum;
 use ndarray::{Array1, Array2, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::Modes;
-use crate::{Error, Signature};
+use crate::{Descriptor, Error, Signature, Surface};
 
 /// The modal function transform of the squared biharmonic distance (Ye and Yu's R-BiHDM): the
 /// leading eigenvalues of that pairwise function, taken in the eigenbasis, over the largest.
@@ -32,15 +31,9 @@ impl Default for Mft {
 }
 
 impl Mft {
-    fn validate(&self) -> Result<(), Error> {
-        check_count("eigenpairs", self.eigenpairs, 2)?;
-        check_count("count", self.count, 1)?;
-        check("power", self.power, 0.01, 2.0)
-    }
-
     /// The `count` values.
     pub fn compute(&self, spectrum: &Spectrum) -> Result<Array1<f32>, Error> {
-        self.validate()?;
+        self.check()?;
         let modes = Modes::new(spectrum, self.eigenpairs)?;
         let weights = modes.non_zero().mapv(|value| value.powi(-2));
         let vectors = modes.vectors.slice(s![.., modes.zeros..]);
@@ -73,6 +66,27 @@ pub(crate) fn leading_moduli(matrix: ArrayView2<f64>, count: usize) -> Result<Ve
     Ok(moduli)
 }
 
-built_in!(Mft, "mft", 1, |self| self.eigenpairs, |surface| {
-    Signature::PerShape(self.compute(surface.spectrum())?)
-});
+impl Descriptor for Mft {
+    fn name(&self) -> &str {
+        "mft"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn eigenpairs(&self) -> usize {
+        self.eigenpairs
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check_count("count", self.count, 1)?;
+        check("power", self.power, 0.01, 2.0)
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface.try_spectrum()?)
+            .map(Signature::PerShape)
+    }
+}

@@ -4,10 +4,9 @@ use isoshape_spectral::Spectrum;
 use ndarray::{Array1, Array2, ArrayViewMut2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::Modes;
-use crate::{Error, Signature};
+use crate::{Descriptor, Error, Signature, Surface};
 
 const BINS: usize = 64;
 const MOST_KEYPOINTS: usize = 16;
@@ -59,13 +58,6 @@ impl Default for Msc {
 }
 
 impl Msc {
-    fn validate(&self) -> Result<(), Error> {
-        check_count("eigenpairs", self.eigenpairs, 2)?;
-        check_count("dimensions", self.dimensions, 1)?;
-        check_count("scales", self.scales, 1)?;
-        check("reach", self.reach, 1e-3, 10.0)
-    }
-
     /// From 1 to 16 vertices at the extremities of a mesh with that spectrum, outermost first.
     pub fn keypoints(&self, mesh: &TriMesh, spectrum: &Spectrum) -> Result<Vec<usize>, Error> {
         Ok(self.embedding(mesh, spectrum)?.keypoints(mesh))
@@ -100,7 +92,7 @@ impl Msc {
     }
 
     fn embedding(&self, mesh: &TriMesh, spectrum: &Spectrum) -> Result<Embedding, Error> {
-        self.validate()?;
+        self.check()?;
         let (rows, vertices) = (spectrum.masses().len() as f64, mesh.vertices().len() as f64);
         check("the spectrum's vertex count", rows, vertices, vertices)?;
         Embedding::new(spectrum, self.dimensions + 1)
@@ -201,10 +193,28 @@ impl Embedding {
     }
 }
 
-built_in!(
-    Msc,
-    "msc",
-    1,
-    |self| self.eigenpairs.max(self.dimensions.saturating_add(1)),
-    |surface| Signature::PerPoint(self.compute(surface.mesh(), surface.spectrum())?)
-);
+impl Descriptor for Msc {
+    fn name(&self) -> &str {
+        "msc"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn eigenpairs(&self) -> usize {
+        self.eigenpairs.max(self.dimensions.saturating_add(1))
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check_count("dimensions", self.dimensions, 1)?;
+        check_count("scales", self.scales, 1)?;
+        check("reach", self.reach, 1e-3, 10.0)
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface.mesh(), surface.try_spectrum()?)
+            .map(Signature::PerPoint)
+    }
+}

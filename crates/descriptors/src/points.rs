@@ -1,7 +1,8 @@
 use isoshape_geometry::{TriMesh, vec3};
-use isoshape_mesh_ops::{orient, simplify, vertex_normals};
+use isoshape_mesh_ops::simplify;
 
-use crate::Error;
+use crate::surface::outward_normals;
+use crate::{Error, Surface};
 
 /// Extrinsic descriptors compare each vertex with at most this many, so their cost is linear.
 const MOST_POINTS: usize = 2500;
@@ -22,14 +23,14 @@ pub(crate) struct OrientedPoints {
 }
 
 impl Points {
-    pub fn new(mesh: &TriMesh) -> Result<Self, Error> {
+    pub fn new(surface: &Surface) -> Result<Self, Error> {
+        let mesh = surface.mesh();
         let area = mesh.area();
         let weighted = mesh.vertices().iter().zip(mesh.vertex_areas());
         let centre = weighted
             .map(|(&p, share)| vec3::scale(p, share / area))
             .fold([0.0; 3], vec3::add);
-        let place = |mesh: &TriMesh| {
-            let normals = vertex_normals(&orient(mesh));
+        let place = |mesh: &TriMesh, normals: &[[f64; 3]]| {
             let unit = |p: &[f64; 3], axis: usize| ((p[axis] - centre[axis]) / area.sqrt()) as f32;
             OrientedPoints {
                 positions: [0, 1, 2]
@@ -43,12 +44,13 @@ impl Points {
             }
         };
         let simplified = if mesh.vertices().len() > MOST_POINTS {
-            Some(place(&simplify(mesh, MOST_POINTS)?))
+            let coarse = simplify(mesh, MOST_POINTS)?;
+            Some(place(&coarse, &outward_normals(&coarse)))
         } else {
             None
         };
         Ok(Self {
-            vertices: place(mesh),
+            vertices: place(mesh, surface.normals()),
             simplified,
         })
     }

@@ -1,10 +1,9 @@
 use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::mft::leading_moduli;
-use crate::{Error, Signature, Surface};
+use crate::{Descriptor, Error, Signature, Surface};
 
 /// SD-GDM: the leading eigenvalues, in modulus, of the area-weighted matrix of geodesic distances
 /// between 192 farthest-point samples, at unit area (Smeets et al. 2009).
@@ -27,14 +26,9 @@ impl Default for SdGdm {
 }
 
 impl SdGdm {
-    fn validate(&self) -> Result<(), Error> {
-        check_count("count", self.count, 1)?;
-        check("power", self.power, 0.01, 2.0)
-    }
-
     /// The `count` values.
     pub fn compute(&self, surface: &Surface) -> Result<Array1<f32>, Error> {
-        self.validate()?;
+        self.check()?;
         let landmarks = surface.landmarks()?;
         let (vertices, weights) = (&landmarks.vertices, &landmarks.weights);
         let distance = |i: usize, j: usize| f64::from(landmarks.distances[[i, vertices[j]]]);
@@ -49,6 +43,21 @@ impl SdGdm {
     }
 }
 
-built_in!(SdGdm, "sd-gdm", 1, |self| 0, |surface| Signature::PerShape(
-    self.compute(surface)?
-));
+impl Descriptor for SdGdm {
+    fn name(&self) -> &str {
+        "sd-gdm"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_count("count", self.count, 1)?;
+        check("power", self.power, 0.01, 2.0)
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface).map(Signature::PerShape)
+    }
+}

@@ -1,14 +1,13 @@
 use std::f64::consts::PI;
 
-use isoshape_geometry::TriMesh;
+use isoshape_geometry::{Size, TriMesh};
 use isoshape_spectral::Spectrum;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::check_count;
 use crate::modes::{Modes, check_length};
-use crate::{Error, Signature, ValueScale};
+use crate::{Descriptor, Error, Signature, Surface, ValueScale};
 
 /// ShapeDNA: the first non-zero eigenvalues (Reuter, Wolter and Peinecke 2006).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,22 +46,16 @@ impl Default for ShapeDna {
 }
 
 impl ShapeDna {
-    fn validate(&self) -> Result<(), Error> {
-        check_count("count", self.count, 1)
-    }
-
     /// The `count` values of a mesh with that spectrum.
     pub fn compute(&self, mesh: &TriMesh, spectrum: &Spectrum) -> Result<Array1<f64>, Error> {
-        self.validate()?;
+        self.check()?;
         let modes = Modes::new(spectrum, self.count + 1)?;
         check_length(spectrum, modes.zeros + self.count)?;
         let size = match self.normalization {
             Normalization::None => 1.0,
             Normalization::Area => modes.area,
             Normalization::Volume => {
-                let volume = isoshape_mesh_ops::Size::of(mesh)
-                    .volume
-                    .filter(|&v| v > 0.0);
+                let volume = Size::of(mesh).volume.filter(|&v| v > 0.0);
                 volume.ok_or(Error::NoVolume)?.powf(2.0 / 3.0)
             }
         };
@@ -78,15 +71,25 @@ impl ShapeDna {
     }
 }
 
-built_in!(
-    ShapeDna,
-    "shape-dna",
-    1,
-    |self| self.count.saturating_add(1),
-    |surface| {
-        Signature::PerShape(
-            self.compute(surface.mesh(), surface.spectrum())?
-                .mapv(|x| x as f32),
-        )
+impl Descriptor for ShapeDna {
+    fn name(&self) -> &str {
+        "shape-dna"
     }
-);
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn eigenpairs(&self) -> usize {
+        self.count.saturating_add(1)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_count("count", self.count, 1)
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        let values = self.compute(surface.mesh(), surface.try_spectrum()?)?;
+        Ok(Signature::PerShape(values.mapv(|value| value as f32)))
+    }
+}

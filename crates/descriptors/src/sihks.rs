@@ -6,10 +6,9 @@ use isoshape_spectral::Spectrum;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::{Modes, ln_in_place};
-use crate::{Error, Signature, ValueScale};
+use crate::{Descriptor, Error, Signature, Surface, ValueScale};
 
 /// The derivative is sampled at t = 2^τ for τ = 1, 1.2, ... 20.
 const SAMPLES: usize = 96;
@@ -41,19 +40,9 @@ impl Default for SiHks {
 }
 
 impl SiHks {
-    fn validate(&self) -> Result<(), Error> {
-        check_count("eigenpairs", self.eigenpairs, 2)?;
-        check(
-            "frequencies",
-            self.frequencies as f64,
-            1.0,
-            (SAMPLES - 1) as f64,
-        )
-    }
-
     /// n x `frequencies`.
     pub fn compute(&self, spectrum: &Spectrum) -> Result<Array2<f32>, Error> {
-        self.validate()?;
+        self.check()?;
         let d = self.frequencies;
         let modes = Modes::new(spectrum, self.eigenpairs)?;
         // Central differences need the kernel half a step to each side of every sample.
@@ -94,6 +83,31 @@ fn difference_then_fourier(frequencies: usize) -> Array2<f32> {
     })
 }
 
-built_in!(SiHks, "sihks", 1, |self| self.eigenpairs, |surface| {
-    Signature::PerVertex(self.compute(surface.spectrum())?)
-});
+impl Descriptor for SiHks {
+    fn name(&self) -> &str {
+        "sihks"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn eigenpairs(&self) -> usize {
+        self.eigenpairs
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check(
+            "frequencies",
+            self.frequencies as f64,
+            1.0,
+            (SAMPLES - 1) as f64,
+        )
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface.try_spectrum()?)
+            .map(Signature::PerVertex)
+    }
+}

@@ -2,11 +2,10 @@ use isoshape_numerics::simd::vectorized;
 use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::Modes;
 use crate::points::OrientedPoints;
-use crate::{Error, Signature, Surface};
+use crate::{Descriptor, Error, Signature, Surface};
 
 /// The radius of the sphere of unit area, which nothing closed exceeds.
 const THICKEST: f32 = 0.282;
@@ -32,16 +31,9 @@ impl Default for Thickness {
 }
 
 impl Thickness {
-    fn validate(&self) -> Result<(), Error> {
-        check_count("the number of angles", self.angles.len(), 1)?;
-        self.angles
-            .iter()
-            .try_for_each(|&angle| check("an angle", angle.into(), 1.0, 179.0))
-    }
-
     /// n x angles.
     pub fn compute(&self, surface: &Surface) -> Result<Array2<f32>, Error> {
-        self.validate()?;
+        self.check()?;
         // A little past the angle, so that rounding does not decide at a box's right angles.
         let cosines: Vec<f32> = self
             .angles
@@ -83,9 +75,26 @@ fn inscribed_radius(points: &OrientedPoints, at: ([f32; 3], [f32; 3]), cosine: f
     f32::from_bits(smallest)
 }
 
-built_in!(Thickness, "thickness", 1, |self| 0, |surface| {
-    Signature::PerVertex(self.compute(surface)?)
-});
+impl Descriptor for Thickness {
+    fn name(&self) -> &str {
+        "thickness"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_count("the number of angles", self.angles.len(), 1)?;
+        self.angles
+            .iter()
+            .try_for_each(|&angle| check("an angle", angle.into(), 1.0, 179.0))
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface).map(Signature::PerVertex)
+    }
+}
 
 /// Where the shape is thick: the mean [`Thickness`] in bands of equal area, from its core to its
 /// extremities as the heat kernel signature orders them.
@@ -111,19 +120,10 @@ impl Default for ThicknessProfile {
 }
 
 impl ThicknessProfile {
-    fn validate(&self) -> Result<(), Error> {
-        check_count("eigenpairs", self.eigenpairs, 2)?;
-        check_count("bands", self.bands, 2)?;
-        check_count("the number of times", self.times.len(), 1)?;
-        self.times
-            .iter()
-            .try_for_each(|&time| check("a time", time, 1e-6, 1e3))
-    }
-
     /// times · bands values.
     pub fn compute(&self, surface: &Surface) -> Result<Array1<f32>, Error> {
-        self.validate()?;
-        let modes = Modes::new(surface.spectrum(), self.eigenpairs)?;
+        self.check()?;
+        let modes = Modes::new(surface.try_spectrum()?, self.eigenpairs)?;
         // Without the zero modes, whose constant would round a long time's variation away.
         let response = |value: f64, j: usize| {
             if value > 0.0 {
@@ -158,10 +158,29 @@ impl ThicknessProfile {
     }
 }
 
-built_in!(
-    ThicknessProfile,
-    "thickness-profile",
-    1,
-    |self| self.eigenpairs,
-    |surface| Signature::PerShape(self.compute(surface)?)
-);
+impl Descriptor for ThicknessProfile {
+    fn name(&self) -> &str {
+        "thickness-profile"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn eigenpairs(&self) -> usize {
+        self.eigenpairs
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check_count("bands", self.bands, 2)?;
+        check_count("the number of times", self.times.len(), 1)?;
+        self.times
+            .iter()
+            .try_for_each(|&time| check("a time", time, 1e-6, 1e3))
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface).map(Signature::PerShape)
+    }
+}

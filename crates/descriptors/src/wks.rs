@@ -2,10 +2,9 @@ use isoshape_spectral::Spectrum;
 use ndarray::{Array2, s};
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::built_in;
 use crate::error::{check, check_count};
 use crate::modes::{Modes, steps};
-use crate::{Error, Signature, ValueScale};
+use crate::{Descriptor, Error, Signature, Surface, ValueScale};
 
 /// The wave kernel signature Σ w φ(x)² / Σ w with w = exp(-(e - ln λ)² / 2σ²), at unit area
 /// (Aubry, Schlickewei and Cremers 2011).
@@ -39,19 +38,9 @@ impl Default for Wks {
 }
 
 impl Wks {
-    fn validate(&self) -> Result<(), Error> {
-        check_count("eigenpairs", self.eigenpairs, 2)?;
-        check_count("energies", self.energies, 2)?;
-        check("sigma", self.sigma, 1e-3, 1e3)?;
-        self.range
-            .iter()
-            .flatten()
-            .try_for_each(|&energy| check("an energy", energy, -100.0, 100.0))
-    }
-
     /// n x `energies`.
     pub fn compute(&self, spectrum: &Spectrum) -> Result<Array2<f32>, Error> {
-        self.validate()?;
+        self.check()?;
         let modes = Modes::new(spectrum, self.eigenpairs)?;
         let (lowest, highest) = modes.range();
         let [first, last] = self.range.unwrap_or([lowest.ln(), highest.ln() / 1.02]);
@@ -74,6 +63,31 @@ impl Wks {
     }
 }
 
-built_in!(Wks, "wks", 1, |self| self.eigenpairs, |surface| {
-    Signature::PerVertex(self.compute(surface.spectrum())?)
-});
+impl Descriptor for Wks {
+    fn name(&self) -> &str {
+        "wks"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn eigenpairs(&self) -> usize {
+        self.eigenpairs
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check_count("eigenpairs", self.eigenpairs, 2)?;
+        check_count("energies", self.energies, 2)?;
+        check("sigma", self.sigma, 1e-3, 1e3)?;
+        self.range
+            .iter()
+            .flatten()
+            .try_for_each(|&energy| check("an energy", energy, -100.0, 100.0))
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, Error> {
+        self.compute(surface.try_spectrum()?)
+            .map(Signature::PerVertex)
+    }
+}
