@@ -1,4 +1,4 @@
-use isoshape_descriptors::{Signature, Surface};
+use isoshape_descriptors::{Signature, Spectrum, Surface};
 use isoshape_encoding::{Assignment, Cells, Codebook, Gmm, GmmParams, KMeans, quantiles};
 use isoshape_metric_learning::Pca;
 use isoshape_numerics::Metric;
@@ -113,7 +113,7 @@ impl Encoding {
         }
     }
 
-    pub(crate) fn rows(self, signature: Signature, surface: &Surface) -> Rows {
+    pub(crate) fn rows(self, signature: Signature, surface: &Surface) -> Result<Rows, Error> {
         let equal = |rows: usize| Array1::from_elem(rows, 1.0 / rows as f32);
         let (weights, mut values) = match signature {
             Signature::PerShape(values) => (equal(1), values.insert_axis(Axis(0))),
@@ -126,14 +126,16 @@ impl Encoding {
             }
         }
         let spread = match self {
-            Self::WordPairs { time, .. } => heat_factor(surface, time),
+            Self::WordPairs { time, .. } => {
+                heat_factor(surface.try_spectrum().map_err(Error::spectrum)?, time)
+            }
             _ => Array2::default((0, 0)),
         };
-        Rows {
+        Ok(Rows {
             values,
             weights,
             spread,
-        }
+        })
     }
 
     /// Fits to rows of equal weight, which an encoding that needs no fitting ignores.
@@ -222,8 +224,7 @@ impl Encoder {
 }
 
 /// M Φ exp(-λt/2) at unit area: times its transpose, it is the area-weighted heat kernel.
-fn heat_factor(surface: &Surface, time: f64) -> Array2<f32> {
-    let spectrum = surface.spectrum();
+fn heat_factor(spectrum: &Spectrum, time: f64) -> Array2<f32> {
     let (vectors, masses, area) = (spectrum.eigenvectors(), spectrum.masses(), spectrum.area());
     let decay = (&spectrum.eigenvalues() * (-0.5 * time * area)).exp() / area.sqrt();
     // A fixed cut, so that other views, which may need more pairs, do not change this one.

@@ -61,11 +61,11 @@ impl<F: Companion> Signatures<F> {
         let shared = recipe.preparation == Fingerprint::PREPARATION;
         let needs = recipe.views.iter().map(|view| view.descriptor.eigenpairs());
         let eigenpairs = needs.fold(if shared { Fingerprint::EIGENPAIRS } else { 0 }, usize::max);
-        let surface = Surface::new(prepared, recipe.preparation.laplacian, eigenpairs)
-            .map_err(Error::spectrum)?;
+        let surface = Surface::lazy(prepared, recipe.preparation.laplacian, eigenpairs)
+            .with_input(mesh.clone());
         let views = recipe.views.iter().map(|view| {
             let signature = view.descriptor.describe(&surface, vectors)?;
-            Ok(view.encoding.rows(signature, &surface))
+            view.encoding.rows(signature, &surface)
         });
         let shape = Self {
             views: views.collect::<Result<_, Error>>()?,

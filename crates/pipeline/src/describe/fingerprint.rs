@@ -63,7 +63,7 @@ impl Fingerprint {
             values: ValueScale::Logarithmic,
             ..Default::default()
         };
-        let dna = dna.compute(surface.mesh(), surface.spectrum())?;
+        let dna = dna.compute(surface.mesh(), surface.try_spectrum()?)?;
         let mft = Mft {
             eigenpairs: Self::EIGENPAIRS,
             count: 22,
@@ -74,7 +74,7 @@ impl Fingerprint {
             .iter()
             .map(|x| (x / (count as f64).sqrt()) as f32)
             .collect();
-        values.extend(mft.compute(surface.spectrum())? * 1.5);
+        values.extend(mft.compute(surface.try_spectrum()?)? * 1.5);
         values.extend(posture(surface.mesh())?.map(|x| x as f32 * POSTURE_SCALE));
         Ok(Self(values))
     }

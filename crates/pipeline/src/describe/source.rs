@@ -171,8 +171,8 @@ impl ViewSource {
     ) -> Result<Signature, Error> {
         self.check_attached()?;
         let signature = match self.descriptor() {
-            Some(descriptor) => descriptor
-                .describe(surface)
+            Some(descriptor) => surface
+                .describe(descriptor)
                 .map_err(|cause| Error::Describe {
                     stage: self.name().into(),
                     cause,
@@ -208,12 +208,12 @@ pub fn signature(mesh: &TriMesh, descriptor: &ViewSource) -> Result<Signature, E
             "takes at most {MOST_PIECES} pieces, and the mesh has {pieces}: split it, or remove the small ones"
         )));
     }
-    let surface = Surface::new(
+    let surface = Surface::lazy(
         repaired.mesh.clone(),
         Default::default(),
         descriptor.eigenpairs(),
     )
-    .map_err(Error::spectrum)?;
+    .with_input(mesh.clone());
     Ok(match descriptor.describe(&surface, &Vectors::new())? {
         Signature::PerVertex(rows) => Signature::PerVertex(repaired.input_rows(rows.view())),
         other => other,
