@@ -53,8 +53,8 @@ pub enum Cause {
         found: Format,
     },
     /// The per-vertex data cannot be written with this mesh.
-    #[error("{0}")]
-    VertexData(String),
+    #[error(transparent)]
+    VertexData(VertexDataFault),
     /// The file is past a size limit.
     #[error("it has more than {limit} {what}, which is the limit: split or simplify it")]
     TooLarge {
@@ -63,6 +63,39 @@ pub enum Cause {
         /// How many are allowed.
         limit: usize,
     },
+}
+
+/// Why [`VertexData`](crate::VertexData) does not go with a mesh or a format.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum VertexDataFault {
+    /// The colours are not one for each vertex.
+    #[error("there are {colors} colours for {vertices} vertices")]
+    ColorCount {
+        /// How many colours there are.
+        colors: usize,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// The values under a name are not one for each vertex.
+    #[error("{name:?} has {values} values for {vertices} vertices")]
+    ValueCount {
+        /// Their name.
+        name: String,
+        /// How many values there are.
+        values: usize,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// The format cannot hold named values.
+    #[error("{0} has no place for values: write PLY, or colours")]
+    NoPlace(Format),
+    /// A name cannot stand in a PLY header.
+    #[error("{0:?} is no name: use a letter, then letters, digits, _ or -")]
+    BadName(String),
+    /// A name is given twice, or is that of a position or a colour.
+    #[error("the name {0:?} is taken: choose another")]
+    NameTaken(String),
 }
 
 impl Error {

@@ -55,7 +55,7 @@ mod text;
 mod walk;
 mod write;
 
-pub use error::{Cause, Error, Place};
+pub use error::{Cause, Error, Place, VertexDataFault};
 pub use format::Format;
 pub use isoshape_geometry::{MeshError, Pieces, TriMesh};
 pub use read::{read, read_bytes, read_from};

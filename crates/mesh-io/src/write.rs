@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::error::{Cause, Error, Result, unsupported};
+use crate::error::{Cause, Error, Result, VertexDataFault, unsupported};
 use crate::{Format, TriMesh, format};
 
 /// The properties that hold a position and a colour in PLY.
@@ -55,34 +55,32 @@ fn not_written() -> Error {
 }
 
 impl VertexData<'_> {
-    fn check(&self, vertices: usize, format: Format) -> Result<(), String> {
+    fn check(&self, vertices: usize, format: Format) -> Result<(), VertexDataFault> {
         if let Some(colors) = self.colors.filter(|colors| colors.len() != vertices) {
-            return Err(format!(
-                "there are {} colours for {vertices} vertices",
-                colors.len()
-            ));
+            return Err(VertexDataFault::ColorCount {
+                colors: colors.len(),
+                vertices,
+            });
         }
         let mut names = HashSet::from(PLY_NAMES.map(String::from));
         for (name, values) in self.values {
+            let name = name.to_string();
             let plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
                 && name
                     .bytes()
                     .all(|c| c.is_ascii_alphanumeric() || b"_-".contains(&c));
             if format != Format::Ply {
-                return Err(format!(
-                    "{format} has no place for values: write PLY, or colours"
-                ));
+                return Err(VertexDataFault::NoPlace(format));
             } else if values.len() != vertices {
-                return Err(format!(
-                    "{name:?} has {} values for {vertices} vertices",
-                    values.len()
-                ));
+                return Err(VertexDataFault::ValueCount {
+                    name,
+                    values: values.len(),
+                    vertices,
+                });
             } else if !plain {
-                return Err(format!(
-                    "{name:?} is no name: use a letter, then letters, digits, _ or -"
-                ));
+                return Err(VertexDataFault::BadName(name));
             } else if !names.insert(name.to_ascii_lowercase()) {
-                return Err(format!("the name {name:?} is taken: choose another"));
+                return Err(VertexDataFault::NameTaken(name));
             }
         }
         Ok(())
