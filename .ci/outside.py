@@ -16,10 +16,10 @@ HEAVY = ["rusqlite", "clap"]
 TRIALS = {
     "quick_start": (["isoshape", "serde_json", "tempfile"], HEAVY),
     "library": (["isoshape/store", "tempfile"], ["clap"]),
-    "signatures": (["isoshape-spectral", "isoshape-descriptors"], HEAVY),
+    "signatures": (["isoshape-spectral", "isoshape-descriptors"], ["isoshape-mesh-io", *HEAVY]),
     "plain_vectors": (
         ["isoshape-metric-learning", "isoshape-rerank", "isoshape-eval"],
-        ["isoshape-mesh-io", *HEAVY],
+        ["isoshape-geometry", *HEAVY],
     ),
     "custom_descriptor": (["isoshape", "rayon"], HEAVY),
 }

@@ -65,7 +65,7 @@ fn line_ends(text: &[u8]) -> usize {
     let count = |end: u8| text.iter().filter(|&&byte| byte == end).count();
     match count(b'\r') {
         0 => count(b'\n'),
-        returns => returns + count(b'\n') - text.windows(2).filter(|it| it == b"\r\n").count(),
+        returns => returns + count(b'\n') - text.windows(2).filter(|pair| pair == b"\r\n").count(),
     }
 }
 
