@@ -207,3 +207,34 @@ fn held_out_labels_never_reach_fitting() {
         all.set_labels(&honest.labels).unwrap();
     }
 }
+
+/// Asserts that the input is this mesh, and that it was resampled to 100 vertices.
+struct Expects(isoshape::TriMesh);
+
+impl Descriptor for Expects {
+    fn name(&self) -> &str {
+        "expects"
+    }
+    fn version(&self) -> u32 {
+        1
+    }
+    fn describe(&self, surface: &Surface) -> Result<Signature, descriptors::Error> {
+        assert_eq!(surface.input(), &self.0);
+        assert_eq!(surface.input_map().to_input.len(), 100);
+        assert_eq!(
+            surface.input_map().from_input.len(),
+            self.0.vertices().len()
+        );
+        Ok(Signature::PerShape(ndarray::array![1.0]))
+    }
+}
+
+#[test]
+fn a_descriptor_sees_the_mesh_as_given_with_its_specks() {
+    let speck = perturb::translate(&shapes::cuboid([1e-3; 3]), [3.0; 3]);
+    let given = perturb::soup(&shapes::join(&shapes::icosphere(3), &speck));
+    let mut recipe = only(View::custom(Expects(given.clone())));
+    recipe.preparation.vertices = Some(100);
+    let index = recipe.index(&Collection::from_iter([("ball".to_owned(), given)]));
+    assert_eq!(index.unwrap().len(), 1);
+}
