@@ -37,6 +37,21 @@ pub(crate) struct Moments {
 }
 
 impl Gmm {
+    /// From `priors` (k), `means` (k x d) and `deviations` (k x d) found elsewhere.
+    pub fn new(
+        priors: Array1<f32>,
+        means: Array2<f32>,
+        deviations: Array2<f32>,
+    ) -> Result<Self, Error> {
+        let gmm = Self {
+            priors,
+            means,
+            deviations,
+        };
+        gmm.check(gmm.means.ncols())?;
+        Ok(gmm)
+    }
+
     /// The share (k) of each component. It is 0 for one that found no points.
     pub fn priors(&self) -> ArrayView1<'_, f32> {
         self.priors.view()

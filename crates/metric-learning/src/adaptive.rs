@@ -90,13 +90,8 @@ pub struct AdaptiveFit {
 }
 
 impl AdaptiveFusion {
-    /// Fits to `views` of n items. `labels` has n entries, of which any or all may be missing: see
-    /// [`Labels::none`].
-    pub fn fit<T: Real>(
-        &self,
-        views: &[AdaptiveView<T>],
-        labels: &Labels,
-    ) -> Result<AdaptiveFit, Error> {
+    /// Refuses settings that are out of range, as fitting would.
+    pub fn check(&self) -> Result<(), Error> {
         check_setting(
             "dimensions",
             self.dimensions as f64,
@@ -111,6 +106,17 @@ impl AdaptiveFusion {
         )?;
         check_setting("rounds", self.rounds as f64, 0.0..=100.0, "at most 100")?;
         check_setting("shrinkage", self.shrinkage, 1e-6..=1e6, "from 1e-6 to 1e6")?;
+        Ok(())
+    }
+
+    /// Fits to `views` of n items. `labels` has n entries, of which any or all may be missing: see
+    /// [`Labels::none`].
+    pub fn fit<T: Real>(
+        &self,
+        views: &[AdaptiveView<T>],
+        labels: &Labels,
+    ) -> Result<AdaptiveFit, Error> {
+        self.check()?;
         let mut scaled = Vec::new();
         for &AdaptiveView {
             items: view,

@@ -36,10 +36,16 @@ impl Default for Itml {
 }
 
 impl Itml {
+    /// Refuses settings that are out of range, as fitting would.
+    pub fn check(&self) -> Result<(), Error> {
+        check_setting("gamma", self.gamma, 1e-9..=1e9, "from 1e-9 to 1e9")?;
+        Ok(())
+    }
+
     /// Fits to the labelled ones of `items` (n x d). Unless there is both a like and an unlike
     /// pair, the map only centres and scales.
     pub fn fit<T: Real>(&self, items: ArrayView2<T>, labels: &Labels) -> Result<MetricFit, Error> {
-        check_setting("gamma", self.gamma, 1e-9..=1e9, "from 1e-9 to 1e9")?;
+        self.check()?;
         refine_whitening(T::widen(items).view(), labels, |training| {
             let (n, d) = training.items.dim();
             let pairs = Pairs::new(training, self.seed);

@@ -68,6 +68,15 @@ impl LinearMap {
     /// From a `mean` (d) and a `matrix` (k x d) with one row for each output.
     pub fn new(mean: Array1<f64>, matrix: Array2<f64>) -> Result<Self, Error> {
         let offset = Array1::zeros(matrix.nrows());
+        Self::with_offset(mean, matrix, offset)
+    }
+
+    /// [`new`](Self::new), with an `offset` (k) that is added last.
+    pub fn with_offset(
+        mean: Array1<f64>,
+        matrix: Array2<f64>,
+        offset: Array1<f64>,
+    ) -> Result<Self, Error> {
         Unchecked {
             mean,
             matrix,
@@ -84,6 +93,11 @@ impl LinearMap {
     /// M (k x d). The learned metric is MᵀM.
     pub fn matrix(&self) -> ArrayView2<'_, f64> {
         self.matrix.view()
+    }
+
+    /// What is added last (k).
+    pub fn offset(&self) -> ArrayView1<'_, f64> {
+        self.offset.view()
     }
 
     /// d, the length of an item.

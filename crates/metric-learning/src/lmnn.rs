@@ -48,9 +48,8 @@ impl Default for Lmnn {
 }
 
 impl Lmnn {
-    /// Fits to the labelled ones of `items` (n x d). Unless there is both a like and an unlike
-    /// pair, the map only centres and scales.
-    pub fn fit<T: Real>(&self, items: ArrayView2<T>, labels: &Labels) -> Result<MetricFit, Error> {
+    /// Refuses settings that are out of range, as fitting would.
+    pub fn check(&self) -> Result<(), Error> {
         check_setting(
             "neighbors",
             self.neighbors as f64,
@@ -59,6 +58,13 @@ impl Lmnn {
         )?;
         check_setting("push", self.push, 0.0..=1.0, "from 0 to 1")?;
         check_setting("prior", self.prior, 0.0..=1e9, "from 0 to 1e9")?;
+        Ok(())
+    }
+
+    /// Fits to the labelled ones of `items` (n x d). Unless there is both a like and an unlike
+    /// pair, the map only centres and scales.
+    pub fn fit<T: Real>(&self, items: ArrayView2<T>, labels: &Labels) -> Result<MetricFit, Error> {
+        self.check()?;
         refine_whitening(T::widen(items).view(), labels, |training| {
             self.learn(training)
         })

@@ -67,15 +67,21 @@ pub struct MfmlFit {
 }
 
 impl Mfml {
-    /// Fits to the labelled items of `views` (each n x d_v). Unless there is both a like and an
-    /// unlike pair, the maps only centre and scale.
-    pub fn fit<T: Real>(&self, views: &[ArrayView2<T>], labels: &Labels) -> Result<MfmlFit, Error> {
+    /// Refuses settings that are out of range, as fitting would.
+    pub fn check(&self) -> Result<(), Error> {
         for (name, value) in [("tau", self.tau), ("rho", self.rho)] {
             check_setting(name, value, 1e-6..=1e6, "from 1e-6 to 1e6")?;
         }
         for (name, value) in [("beta", self.beta), ("lambda", self.lambda)] {
             check_setting(name, value, 0.0..=1e6, "from 0 to 1e6")?;
         }
+        Ok(())
+    }
+
+    /// Fits to the labelled items of `views` (each n x d_v). Unless there is both a like and an
+    /// unlike pair, the maps only centre and scale.
+    pub fn fit<T: Real>(&self, views: &[ArrayView2<T>], labels: &Labels) -> Result<MfmlFit, Error> {
+        self.check()?;
         let trainings = views
             .iter()
             .map(|&view| Training::new(T::widen(view).view(), labels));

@@ -32,11 +32,17 @@ pub struct WithinClassWhitening {
 }
 
 impl WithinClassWhitening {
-    /// Fits a d x d map to the labelled ones of `items` (n x d).
-    pub fn fit<T: Real>(&self, items: ArrayView2<T>, labels: &Labels) -> Result<LinearMap, Error> {
+    /// Refuses settings that are out of range, as fitting would.
+    pub fn check(&self) -> Result<(), Error> {
         if let Some(shrinkage) = self.shrinkage {
             check_setting("shrinkage", shrinkage, 1e-12..=1.0, "from 1e-12 to 1")?;
         }
+        Ok(())
+    }
+
+    /// Fits a d x d map to the labelled ones of `items` (n x d).
+    pub fn fit<T: Real>(&self, items: ArrayView2<T>, labels: &Labels) -> Result<LinearMap, Error> {
+        self.check()?;
         let training = Training::new(T::widen(items).view(), labels)?;
         let matrix = self.matrix(&training)?;
         LinearMap::new(training.mean, matrix)
