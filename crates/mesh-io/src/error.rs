@@ -114,6 +114,15 @@ impl Error {
         &self.0.cause
     }
 
+    /// The message without the file, for a caller that names the file in its own way.
+    pub fn without_path(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| match self.place() {
+            Some(Place::Line(line)) => write!(f, "line {line}: {}", self.cause()),
+            Some(Place::Byte(byte)) => write!(f, "byte {byte}: {}", self.cause()),
+            None => write!(f, "{}", self.cause()),
+        })
+    }
+
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.path = Some(path.to_owned());
         self
@@ -141,12 +150,7 @@ impl fmt::Display for Error {
         if let Some(path) = self.path() {
             write!(f, "{}: ", path.display())?;
         }
-        match self.place() {
-            Some(Place::Line(line)) => write!(f, "line {line}: ")?,
-            Some(Place::Byte(byte)) => write!(f, "byte {byte}: ")?,
-            None => {}
-        }
-        self.cause().fmt(f)
+        self.without_path().fmt(f)
     }
 }
 
