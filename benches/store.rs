@@ -3,8 +3,8 @@
 mod common;
 
 use criterion::Criterion;
+use isoshape::backend::{self, Features};
 use isoshape::mesh_ops::{Creature, Species, shapes};
-use isoshape::storage::{self, Features};
 use isoshape::store::{Library, ModelSource};
 use isoshape::{Fingerprint, Index, Model, Recipe, Vectors};
 use rand::{Rng, SeedableRng};
@@ -20,7 +20,7 @@ fn varied(shape: &Features, i: usize) -> Features {
         .iter_mut()
         .for_each(|view| view.mapv_inplace(&mut vary));
     let values = shape.fingerprint.values().iter().map(|&x| vary(x));
-    shape.fingerprint = Fingerprint::from_values(values.collect());
+    shape.fingerprint = Fingerprint::from_values(values.collect()).unwrap();
     shape.facts.hash = rng.random();
     shape
 }
@@ -30,7 +30,9 @@ fn library(c: &mut Criterion, n: usize) {
         tempfile::tempdir().unwrap(),
         Creature::new(Species::Octopus).mesh(1000),
     );
-    let (features, _) = storage::extract(&Model::default(), &mesh, &Vectors::new()).unwrap();
+    let features = backend::extract(&Model::default(), &mesh, &Vectors::new())
+        .unwrap()
+        .features;
     let shape = |i: usize| (i.to_string(), varied(&features, i), shapes::icosphere(0));
     let path = dir.path().join("library");
     let mut library = Library::create(&path, Recipe::default()).unwrap();

@@ -6,10 +6,10 @@
 
 use std::path::Path;
 
+use isoshape::backend::{self, Features, Gallery};
 use isoshape::mesh_ops::{Creature, Species, shapes};
 use isoshape::ndarray::{Array1, Array2, Axis, stack};
 use isoshape::numerics::NeighborGraph;
-use isoshape::storage::{self, Features, Gallery};
 use isoshape::store::Library;
 use isoshape::{Fingerprint, Model, Recipe, Vectors, mesh_io};
 use rand::{Rng, SeedableRng};
@@ -29,7 +29,8 @@ fn creature(i: u64) -> Creature {
 }
 
 fn creatures(model: &Model) -> Result<Vec<Features>, isoshape::Error> {
-    let extract = |i| Ok(storage::extract(model, &creature(i).mesh(1000), &Vectors::new())?.0);
+    let extract =
+        |i| Ok(backend::extract(model, &creature(i).mesh(1000), &Vectors::new())?.features);
     (0..CREATURES).into_par_iter().map(extract).collect()
 }
 
@@ -52,7 +53,7 @@ fn shape(i: usize, n: usize, bases: &[Features]) -> Features {
         *view = mixture(i, n, |at| bases[at].views[v].as_slice().unwrap_or_default());
     }
     let values = mixture(i, n, |at| bases[at].fingerprint.values());
-    shape.fingerprint = Fingerprint::from_values(values.to_vec());
+    shape.fingerprint = Fingerprint::from_values(values.to_vec()).expect("a mixture is finite");
     shape.facts.hash = rand_chacha::ChaCha8Rng::seed_from_u64(i as u64).random();
     shape
 }
@@ -78,7 +79,7 @@ fn search(path: &str) -> Outcome {
     let (bases, n) = (creatures(&model)?, index.len());
     let mut queries = vec![model.describe(&creature(0).mesh(1000))?; QUERIES];
     for (i, query) in queries.iter_mut().enumerate() {
-        query.vector = storage::embed(&model, &shape(n + i, n, &bases))?;
+        query.vector = backend::embed(&model, &shape(n + i, n, &bases))?;
     }
     let all = || {
         queries
@@ -108,7 +109,7 @@ fn search(path: &str) -> Outcome {
 fn vectors(path: &str, n: usize, dir: &Path) -> Outcome {
     let model = Library::open(path)?.model()?;
     let bases = creatures(&model)?;
-    let bases = bases.iter().map(|it| storage::embed(&model, it));
+    let bases = bases.iter().map(|it| backend::embed(&model, it));
     let bases = bases.collect::<Result<Vec<_>, _>>()?;
     for (name, range) in [("vectors.npy", 0..n), ("queries.npy", n..n + QUERIES)] {
         let rows = Vec::from_iter(range.map(|i| mixture(i, n, |at| &bases[at])));

@@ -3,6 +3,7 @@
 //! A [`Collection`] holds shapes and a [`Recipe`] says what to compute. Fitting one to the other
 //! gives a [`Model`], which turns any mesh into a vector, and an [`Index`], which searches them.
 //! An [`Experiment`] scores recipes against labels, and [`compare`] needs no fitting at all.
+//! [`backend`] is for keeping the shapes in a database of your own.
 //!
 //! ```
 //! use isoshape_mesh_ops::{Creature, Species};
@@ -18,6 +19,7 @@
 //! # Ok::<(), isoshape_pipeline::Error>(())
 //! ```
 
+pub mod backend;
 mod describe;
 mod error;
 mod experiment;
@@ -25,22 +27,21 @@ mod fit;
 mod input;
 mod recipe;
 mod search;
-// For isoshape-store, which is released in step with this crate.
-#[doc(hidden)]
-pub mod storage;
+mod stored;
 
 pub use describe::encoding::Encoding;
 pub use describe::fingerprint::{Comparison, Fingerprint, compare};
 pub use describe::prepare::{MeshFacts, Preparation};
 pub use describe::source::{CustomDescriptor, ViewSource, signature};
-pub use error::Error;
+pub use error::{Error, Flaw, RecipeProblem, ViewProblem};
 pub use experiment::matrix::Distances;
 pub use experiment::run::{Experiment, Findings, FitScope, RecipeResult, Training};
 pub use fit::described::DescribedCollection;
 pub use fit::fusion::Learning;
 pub use fit::model::{Description, Model, ModelId};
-pub use input::collection::{Collection, Skipped, Vectors};
+pub use input::collection::{Collection, Vectors};
 pub use input::progress::{Progress, Stage};
+pub use input::skipped::Skipped;
 pub use recipe::{Recipe, VectorLength, View};
 pub use search::index::Index;
 pub use search::query::{Entry, Hit, Hits, Query, Search};

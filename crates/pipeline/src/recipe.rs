@@ -3,10 +3,11 @@ use std::sync::Arc;
 
 use isoshape_descriptors::Descriptor;
 use isoshape_numerics::Metric;
+use isoshape_numerics::check::check_setting;
 use isoshape_rerank::Reranker;
 use serde::{Deserialize, Serialize};
 
-use crate::{Encoding, Error, Learning, Preparation, ViewSource};
+use crate::{Encoding, Error, Flaw, Learning, Preparation, RecipeProblem, ViewProblem, ViewSource};
 
 macro_rules! named {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../recipes/", $name, ".toml")))),*] };
@@ -145,8 +146,11 @@ impl Recipe {
             path: path.into(),
             cause,
         })?;
-        let mut recipe = Self::parse(&encoding_rs::UTF_8.decode(&bytes).0)
-            .map_err(|cause| Error::Recipe(format!("{}: {cause}", path.display())))?;
+        let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+        let mut recipe = Self::parse_checked(&text).map_err(|problem| RecipeProblem::InFile {
+            path: path.into(),
+            problem: Box::new(problem),
+        })?;
         if recipe.name.is_empty() {
             recipe.name = path
                 .file_stem()
@@ -159,12 +163,17 @@ impl Recipe {
 
     /// Reads a recipe. Settings that it leaves out get their defaults.
     pub fn from_toml(text: &str) -> Result<Self, Error> {
-        Self::parse(text).map_err(Error::Recipe)
+        Ok(Self::parse_checked(text)?)
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
-        let recipe: Self = toml::from_str(text).map_err(|cause| cause.to_string())?;
-        recipe.check()?;
+    pub(crate) fn parse(text: &str) -> Result<Self, RecipeProblem> {
+        toml::from_str(text).map_err(|cause| RecipeProblem::Syntax(cause.into()))
+    }
+
+    fn parse_checked(text: &str) -> Result<Self, RecipeProblem> {
+        let recipe = Self::parse(text)?;
+        recipe.check_describing()?;
+        recipe.check_fitting()?;
         Ok(recipe)
     }
 
@@ -176,54 +185,79 @@ impl Recipe {
     /// Supplies the code of a custom view, after the recipe was read from TOML.
     pub fn attach(&mut self, descriptor: impl Descriptor + 'static) -> Result<(), Error> {
         let source = ViewSource::custom(Arc::new(descriptor));
-        let mut views = self
-            .views
-            .iter_mut()
-            .filter(|view| view.descriptor == source)
-            .peekable();
-        if views.peek().is_none() {
+        if !self.views.iter().any(|view| view.descriptor == source) {
             let version = source.version();
-            return Err(source.problem(format!(
-                "is not in the recipe at version {version}: fit again to change a view"
-            )));
+            return Err(source.error(ViewProblem::NotInRecipe { version }));
         }
-        views.for_each(|view| view.descriptor = source.clone());
+        self.attach_from(&[source]);
         Ok(())
     }
 
-    pub(crate) fn check_attached(&self) -> Result<(), Error> {
-        (self.views.iter()).try_for_each(|view| view.descriptor.check_attached())
+    /// Gives each custom view the code of the last of `sources` that has its name and version.
+    /// Other views stay as they are.
+    pub fn attach_from(&mut self, sources: &[ViewSource]) {
+        for source in sources
+            .iter()
+            .filter(|source| source.descriptor().is_some())
+        {
+            for view in &mut self.views {
+                if view.descriptor == *source {
+                    view.descriptor = source.clone();
+                }
+            }
+        }
     }
 
-    pub(crate) fn check(&self) -> Result<(), String> {
+    /// Whether a view is encoded with a codebook or a mixture. A shape's features, and not only
+    /// its final vector, then depend on what the model was fitted to.
+    pub fn has_codebooks(&self) -> bool {
+        self.views.iter().any(|view| view.encoding.needs_fitting())
+    }
+
+    /// Refuses a custom view that lacks its code, and so would fail on every shape.
+    pub fn check_attached(&self) -> Result<(), Error> {
+        self.views
+            .iter()
+            .try_for_each(|view| view.descriptor.check_attached())
+    }
+
+    /// Refuses settings that are out of range. Every job does so before it starts any work.
+    pub fn check(&self) -> Result<(), Error> {
+        self.check_describing()?;
+        Ok(self.check_fitting()?)
+    }
+
+    pub(crate) fn check_describing(&self) -> Result<(), RecipeProblem> {
         if self.views.is_empty() {
-            return Err("it needs at least one view".into());
+            return Err(RecipeProblem::NoViews);
         }
         for view in &self.views {
             view.descriptor.check()?;
             view.encoding.check(&view.descriptor)?;
-            let (name, weight) = (view.descriptor.name(), view.weight);
-            if !(1e-6..=1e6).contains(&weight) {
-                return Err(format!(
-                    "the weight of {name:?} is {weight}, but must be from 1e-6 to 1e6"
-                ));
-            }
+            check_setting("the weight", view.weight, 1e-6..=1e6, "from 1e-6 to 1e6")
+                .map_err(|cause| RecipeProblem::setting(view.descriptor.name(), cause))?;
         }
         self.preparation.check()
     }
-}
 
-/// Stores a recipe as its TOML, which formats without field names can hold too.
-pub(crate) mod as_toml {
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    use super::Recipe;
-
-    pub fn serialize<S: Serializer>(recipe: &Recipe, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&recipe.to_toml())
+    fn check_fitting(&self) -> Result<(), RecipeProblem> {
+        for view in &self.views {
+            let mut counts = view.encoding.counts();
+            counts.extend(view.dimensions.map(|count| ("dimensions", count)));
+            for (name, count) in counts {
+                check_setting(name, count as f64, 1.0.., "at least 1")
+                    .map_err(|cause| RecipeProblem::setting(view.descriptor.name(), cause))?;
+            }
+        }
+        self.learning.check()
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Recipe, D::Error> {
-        Recipe::from_toml(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+    /// Refuses stored data that does not have one part for each view.
+    pub(crate) fn check_view_count(&self, found: usize) -> Result<(), Error> {
+        let expected = self.views.len();
+        if found != expected {
+            return Err(Flaw::ViewCount { found, expected }.into());
+        }
+        Ok(())
     }
 }

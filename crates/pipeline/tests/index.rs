@@ -102,11 +102,11 @@ fn changes_leave_no_trace() {
     let foreign = quick().fit(&rings(3)).unwrap().descriptions.remove(0);
     assert!(matches!(
         index.search(&foreign, 1),
-        Err(Error::Incompatible(_))
+        Err(Error::OtherModel { .. })
     ));
     assert!(matches!(
         index.insert_described("y", foreign),
-        Err(Error::Incompatible(_))
+        Err(Error::OtherModel { .. })
     ));
 }
 

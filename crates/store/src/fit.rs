@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use isoshape_numerics::{Labels, NeighborGraph, natural_order};
-use isoshape_pipeline::storage::{self, Features, MOST_FITTED, report};
+use isoshape_numerics::{NeighborGraph, natural_order};
+use isoshape_pipeline::backend::{self, Features};
 use isoshape_pipeline::{self as pipeline, Collection, Model, Recipe, Skipped, Stage, ViewSource};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::error::{Cause, Result};
 use crate::rows::{self, FEATURES, MESHES, ORIGINALS, Origin, Table};
 use crate::state::State;
-use crate::{Error, Library, ModelSource, blob, file, folder, write};
+use crate::{Error, Library, ModelSource, blob, file, folder};
 
 /// Up to this size a library is fitted again when a fortieth of it has changed. Beyond it, the
 /// fit has settled and costs more, so a quarter must change.
@@ -47,13 +47,12 @@ impl State {
     /// Fits codebooks to the first `shapes` that come, unless there is a model, which must be usable.
     pub fn start(&mut self, mut shapes: Collection) -> Result<()> {
         if self.model_if_any()?.is_none() {
-            let progress = self.progress.clone();
-            shapes.on_progress(move |it| progress(it));
-            let model = storage::start(&self.recipe()?, &shapes)?;
+            shapes.set_reporter(self.progress.clone());
+            let model = backend::start(&self.recipe()?, &shapes)?;
             self.header.sampled = shapes.len();
             self.commit(|state| state.put_model(model))?;
         }
-        Ok(storage::check_attached(self.model()?)?)
+        Ok(self.model()?.recipe().check_attached()?)
     }
 
     /// Beyond a tiny library, each fit waits for a fixed share of changes, so all fits together cost
@@ -78,7 +77,7 @@ impl State {
     /// Codebooks change only if every shape can be encoded again from its mesh as given.
     fn refit_all(&mut self) -> Result<Refit> {
         let recipe = self.recipe()?;
-        if storage::has_codebooks(&recipe) {
+        if recipe.has_codebooks() {
             let sources = self.sources(&recipe)?;
             if sources.simplified.is_empty() {
                 return self.rebuild(&recipe, sources);
@@ -96,26 +95,20 @@ impl State {
     fn learn(&self, model: &Model, table: Table) -> Result<(Model, Option<NeighborGraph>)> {
         let (db, count) = (&self.db, rows::count(&self.db)?);
         // The steps are the shapes' vectors, and one for the graph.
-        let progress = |done| report(&self.progress, Stage::Learning, done, count + 1);
+        let progress = |done| self.progress.report(Stage::Learning, done, count + 1);
         progress(0)?;
-        let features = |at: usize| blob::unpack::<Features>(&table.get(db, at)?);
-        let sql = "SELECT position, label FROM shapes ORDER BY label IS NULL, hash, label LIMIT ?";
-        let sample = rows::select(db, sql, [MOST_FITTED], |row| {
-            Ok((features(row.get(0)?)?, row.get::<_, Option<String>>(1)?))
-        })?;
-        let (sample, labels): (Vec<_>, Vec<_>) = sample.into_iter().unzip();
-        let model = storage::refit(model, &sample, &Labels::partial(labels))?;
-        drop(sample);
+        let features = |at: usize| Ok::<_, Cause>(Features::from_bytes(&table.get(db, at)?)?);
+        let model = backend::fit_metric(model, self.entries()?, features)?;
 
         let mut values = Vec::new();
         for first in (0..count).step_by(CHUNK) {
             let end = count.min(first + CHUNK);
             let shapes = (first..end).map(features).collect::<Result<Vec<_>>>()?;
-            let vectors = shapes.par_iter().map(|it| storage::embed(&model, it));
+            let vectors = shapes.par_iter().map(|it| backend::embed(&model, it));
             values.extend(vectors.collect::<Result<Vec<_>, _>>()?.concat());
             progress(end)?;
         }
-        let graph = storage::graph(&model, values, count)?;
+        let graph = backend::build_graph(&model, values, count)?;
         progress(count + 1)?;
         Ok((model, graph))
     }
@@ -158,15 +151,14 @@ impl State {
             // Plain vectors are their own features.
             let old = self.header.recipe()?;
             for (at, entry) in self.entries()?.iter().enumerate() {
-                let features: Features = blob::unpack(&FEATURES.get(&self.db, at)?)?;
+                let features = Features::from_bytes(&FEATURES.get(&self.db, at)?)?;
                 let views = old.views.iter().zip(features.views);
                 for (view, values) in views.filter(|(view, _)| is_plain(&view.descriptor)) {
                     shapes.set_vector(&entry.id, view.descriptor.name(), values.to_vec())?;
                 }
             }
         }
-        let progress = self.progress.clone();
-        shapes.on_progress(move |it| progress(it));
+        shapes.set_reporter(self.progress.clone());
         simplified.sort_by(|a, b| natural_order(a, b));
         Ok(Sources { shapes, simplified })
     }
@@ -175,7 +167,7 @@ impl State {
     fn rebuild(&mut self, recipe: &Recipe, sources: Sources) -> Result<Refit> {
         let Sources { shapes, simplified } = sources;
         self.code = Some(recipe.clone());
-        if shapes.is_empty() && storage::has_codebooks(recipe) {
+        if shapes.is_empty() && recipe.has_codebooks() {
             self.header.recipe = recipe.to_toml();
             self.header.recipe()?;
             self.header.fixed = false;
@@ -183,7 +175,7 @@ impl State {
             self.loaded.model.take();
             return Ok(Refit::default());
         }
-        let model = storage::start(recipe, &shapes)?;
+        let model = backend::start(recipe, &shapes)?;
         self.db.execute_batch(
             "DROP TABLE IF EXISTS temp.staged;
              CREATE TABLE temp.staged (position INTEGER PRIMARY KEY, data BLOB)",
@@ -192,11 +184,11 @@ impl State {
         let describe = |(at, entry): (usize, &pipeline::Entry)| {
             let (id, failed) = (&entry.id, |error| Skipped::new(&entry.id, &error));
             let mesh = shapes.mesh(id).map_err(failed)?;
-            let extracted = (shapes.vectors(id)).and_then(|it| storage::extract(&model, &mesh, it));
-            let mut features = extracted.map_err(failed)?.0;
+            let extracted = (shapes.vectors(id)).and_then(|it| backend::extract(&model, &mesh, it));
+            let mut features = extracted.map_err(failed)?.features;
             // A simplified mesh stands in for the shape, and does not become it.
             (features.facts.hash, features.facts.size) = (entry.hash, entry.size);
-            Ok((at, blob::pack(&features)))
+            Ok((at, features.to_bytes()))
         };
         let stage = |state: &mut Self, batch: Vec<Result<(usize, Vec<u8>), Skipped>>| {
             batch.into_iter().try_for_each(|outcome| match outcome {
@@ -214,7 +206,9 @@ impl State {
             for (at, old) in entries.into_iter().enumerate() {
                 let bytes = STAGED.get(db, at)?;
                 FEATURES.put(db, at, &bytes)?;
-                let entry = write::entry(old.id, old.label, &blob::unpack(&bytes)?);
+                let features = Features::from_bytes(&bytes)?;
+                let entry =
+                    pipeline::Entry::new(old.id, old.label, &features.facts, features.fingerprint);
                 rows::put_entry(db, at, &entry)?;
             }
             db.execute_batch("DROP TABLE temp.staged")?;

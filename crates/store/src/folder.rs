@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use isoshape_eval::{LabelSource, LabelWarning};
 use isoshape_mesh_io::{Format, Listing, MeshFile, find_meshes};
 use isoshape_numerics::{Labels, natural_order};
-use isoshape_pipeline::{self as pipeline, Skipped, storage};
+use isoshape_pipeline::{self as pipeline, Skipped, backend};
 
 use crate::Error;
 
@@ -172,5 +172,8 @@ pub(crate) fn digest(path: &Path) -> Result<[u8; 32], pipeline::Error> {
                 .into(),
         )
     };
-    of_bytes().map_or_else(|| Ok(storage::hash(&isoshape_mesh_io::read(path)?)), Ok)
+    of_bytes().map_or_else(
+        || Ok(backend::content_hash(&isoshape_mesh_io::read(path)?)),
+        Ok,
+    )
 }

@@ -4,11 +4,10 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use isoshape_descriptors::Descriptor;
 use isoshape_geometry::TriMesh;
-use isoshape_pipeline::storage::{self, Gallery};
+use isoshape_pipeline::backend::{self, Gallery};
 use isoshape_pipeline::{Collection, Entry, Hits, Index, Model, Progress, Query, Recipe, Search};
 use serde::Serialize;
 
@@ -82,9 +81,9 @@ impl Library {
     pub fn create(path: impl AsRef<Path>, source: impl Into<ModelSource>) -> Result<Self, Error> {
         let (path, mut header) = (path.as_ref(), Header::default());
         let (recipe, model) = match source.into() {
-            ModelSource::Recipe(recipe) if storage::has_codebooks(&recipe) => (recipe, None),
+            ModelSource::Recipe(recipe) if recipe.has_codebooks() => (recipe, None),
             ModelSource::Recipe(recipe) => {
-                let model = storage::start(&recipe, &Collection::new());
+                let model = backend::start(&recipe, &Collection::new());
                 (recipe, Some(model.map_err(|it| Cause::from(it).at(path))?))
             }
             ModelSource::Model { model, shard } => {
@@ -158,7 +157,7 @@ impl Library {
         &mut self,
         callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) {
-        self.state.get_mut().progress = Arc::new(callback);
+        self.state.get_mut().progress = backend::Reporter::new(callback);
     }
 
     /// The recipe.
@@ -202,14 +201,14 @@ impl Library {
         self.read(|state| {
             let (early, shapes) = (early?, state.gallery()?);
             let current = early.as_ref().filter(|it| it.model == shapes.model().id());
-            shapes.find(current.map_or(query, Query::from), &search)
+            backend::search(&shapes, current.map_or(query, Query::from), &search)
         })
     }
 
     /// Groups shapes as [`Index::duplicates`] does.
     pub fn duplicates(&self) -> Result<Vec<Vec<String>>, Error> {
         let entries = self.entries()?;
-        storage::duplicates(&entries).map_err(|it| Cause::from(it).at(&self.path))
+        Ok(backend::duplicates(&entries))
     }
 
     /// All shapes.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use isoshape_numerics::natural_order;
-use isoshape_pipeline::{Model, storage};
+use isoshape_pipeline::{Model, backend};
 use rusqlite::Connection;
 
 use crate::error::{Cause, Result};
@@ -113,7 +113,7 @@ impl Survey {
         let values = vectors.into_iter().flatten().collect();
         rows::put_graph(
             db,
-            storage::graph(&self.model, values, self.members.len())?.as_ref(),
+            backend::build_graph(&self.model, values, self.members.len())?.as_ref(),
         )?;
         MODEL.put(db, 0, &blob::pack(&self.model))?;
         let header = Header {

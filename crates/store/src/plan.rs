@@ -5,7 +5,7 @@ use std::path::Path;
 
 use isoshape_mesh_io::MeshFile;
 use isoshape_numerics::natural_order;
-use isoshape_pipeline::{self as pipeline, Skipped, storage};
+use isoshape_pipeline::{self as pipeline, Skipped, backend};
 use rayon::prelude::*;
 
 use crate::Folder;
@@ -70,7 +70,7 @@ impl Folder {
     fn same(&self, file: &MeshFile, stored: &Stored) -> Option<Origin> {
         let known = stored.origin.as_ref();
         let now = self.origin(file, known).ok()?;
-        let same_mesh = || isoshape_mesh_io::read(&file.path).map(|it| storage::hash(&it));
+        let same_mesh = || isoshape_mesh_io::read(&file.path).map(|it| backend::content_hash(&it));
         (known.is_some_and(|known| known.digest == now.digest) || same_mesh().ok()? == stored.hash)
             .then_some(now)
     }

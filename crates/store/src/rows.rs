@@ -80,7 +80,7 @@ impl Header {
     }
 
     pub fn recipe(&self) -> Result<Recipe> {
-        Ok(Recipe::from_toml(&self.recipe)?)
+        Ok(isoshape_pipeline::backend::stored_recipe(&self.recipe)?)
     }
 }
 
@@ -216,7 +216,8 @@ fn read_entry(row: &Row) -> Result<Entry> {
             extent: row.get(5)?,
             volume: row.get(6)?,
         },
-        fingerprint: Fingerprint::from_values(blob::floats(row.get_ref(7)?.as_blob()?).collect()),
+        fingerprint: Fingerprint::from_values(blob::floats(row.get_ref(7)?.as_blob()?).collect())
+            .map_err(Cause::damaged)?,
     };
     (checksum(&entry) == row.get::<_, u32>(8)?)
         .then_some(entry)

@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use isoshape_numerics::{NeighborGraph, Neighbors, VectorSet};
-use isoshape_pipeline::storage::{self, Callback, Gallery};
+use isoshape_pipeline::backend::{self, Gallery, Reporter};
 use isoshape_pipeline::{Entry, Model, Recipe};
 use rusqlite::Connection;
 
@@ -22,7 +20,7 @@ pub(crate) struct State {
     pub loaded: Loaded,
     /// The recipe as the program gave it, with the code of its custom views.
     pub code: Option<Recipe>,
-    pub progress: Callback,
+    pub progress: Reporter,
 }
 
 /// Valid for the header's generation.
@@ -49,7 +47,7 @@ impl State {
             db,
             loaded: Loaded::default(),
             code: None,
-            progress: Arc::new(|_| ControlFlow::Continue(())),
+            progress: Reporter::default(),
         })
     }
 
@@ -99,8 +97,10 @@ impl State {
                 return Ok(None);
             };
             // The checksum held, so the fault is not damage.
-            let mut model = blob::unpack(&bytes).map_err(|_| Cause::Outdated)?;
-            (self.code.iter()).for_each(|recipe| storage::attach(&mut model, recipe));
+            let mut model = Model::from_bytes(&bytes).map_err(|_| Cause::Outdated)?;
+            for view in self.code.iter().flat_map(|recipe| &recipe.views) {
+                model.attach_from(std::slice::from_ref(&view.descriptor));
+            }
             Ok(Some(model))
         };
         Ok(once(&self.loaded.model, load)?.as_ref())
@@ -139,7 +139,7 @@ impl State {
             let rows = NEIGHBORS.scan(&self.db, blob::neighbors)?;
             let assemble = || {
                 let vectors = VectorSet::new(values, dimensions, model.metric())?;
-                let k = storage::neighbors_needed(model);
+                let k = backend::neighbors_needed(model);
                 NeighborGraph::from_parts(vectors, Neighbors::new(rows)?, k)
             };
             assemble().map(Some).map_err(Cause::damaged)

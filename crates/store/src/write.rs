@@ -1,12 +1,11 @@
 //! Adding and removing shapes.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use isoshape_geometry::TriMesh;
-use isoshape_pipeline::storage::{self, Features, report};
+use isoshape_pipeline::backend::{self, Features};
 use isoshape_pipeline::{self as pipeline, Collection, Entry, Model, Skipped, Stage, Vectors};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -65,7 +64,7 @@ impl Record {
             id: id.into(),
             label: None,
             origin: None,
-            vector: storage::embed(model, &features)?,
+            vector: backend::embed(model, &features)?,
             features,
             mesh: blob::pack_mesh(mesh)?,
             original: None,
@@ -73,18 +72,8 @@ impl Record {
     }
 
     pub fn describe(model: &Model, id: &str, mesh: &TriMesh, vectors: &Vectors) -> Outcome {
-        let (features, prepared) = storage::extract(model, mesh, vectors)?;
-        Self::new(model, id, features, &prepared)
-    }
-}
-
-pub(crate) fn entry(id: String, label: Option<String>, features: &Features) -> Entry {
-    Entry {
-        id,
-        label,
-        hash: features.facts.hash,
-        size: features.facts.size,
-        fingerprint: features.fingerprint.clone(),
+        let shape = backend::extract(model, mesh, vectors)?;
+        Self::new(model, id, shape.features, &shape.prepared)
     }
 }
 
@@ -103,14 +92,14 @@ impl State {
     ) -> Result<()> {
         let (mut items, mut span) = (items.enumerate(), BATCH);
         let (progress, total, done) = (self.progress.clone(), items.len(), AtomicUsize::new(0));
-        report(&progress, Stage::Describing, 0, total)?;
+        progress.report(Stage::Describing, 0, total)?;
         while items.len() > 0 {
             let (end, cancelled) = (Instant::now() + span, std::sync::OnceLock::new());
             let open = || Instant::now() < end && cancelled.get().is_none();
             let batch = std::iter::from_fn(|| open().then(|| items.next())?);
             let step = |(number, item)| {
                 let (result, done) = (work(item), done.fetch_add(1, Ordering::Relaxed) + 1);
-                if let Err(cause) = report(&progress, Stage::Describing, done, total) {
+                if let Err(cause) = progress.report(Stage::Describing, done, total) {
                     drop(cancelled.set(cause));
                 }
                 (number, result)
@@ -137,7 +126,9 @@ impl State {
         let save = |state: &mut Self, batch: Vec<(String, Outcome)>| {
             let (mut graph, mut stale) = (state.take_graph()?, BTreeSet::new());
             state.commit(|Self { db, header, .. }| {
-                let first = FEATURES.find(db, 0)?.map(|bytes| blob::unpack(&bytes));
+                let first = FEATURES
+                    .find(db, 0)?
+                    .map(|bytes| Features::from_bytes(&bytes));
                 let mut expected = first.transpose()?.as_ref().map(widths);
                 for (id, outcome) in batch {
                     let (old, count) = (rows::position(db, &id)?, rows::count(db)?);
@@ -145,10 +136,12 @@ impl State {
                     let placed = outcome.and_then(|record| {
                         let found = widths(&record.features);
                         if *expected.get_or_insert_with(|| found.clone()) != found {
-                            let problem = "its views differ in length from the other shapes'";
-                            return Err(pipeline::Error::Incompatible(problem.into()));
+                            return Err(pipeline::Error::View {
+                                view: "of this shape".into(),
+                                problem: pipeline::ViewProblem::Uneven,
+                            });
                         }
-                        stale.extend(storage::place(&model, &mut graph, at, &record.vector)?);
+                        stale.extend(backend::place(&model, &mut graph, at, &record.vector)?);
                         Ok(record)
                     });
                     match placed {
@@ -180,7 +173,7 @@ impl State {
             return Ok((changes, Vec::new()));
         }
         self.start(shapes.clone())?;
-        let keeps_meshes = storage::has_codebooks(self.model()?.recipe()) && !self.header.fixed;
+        let keeps_meshes = self.model()?.recipe().has_codebooks() && !self.header.fixed;
         let describe = |model: &Model, (at, id): (usize, &str)| {
             let outcome = shapes.mesh(id).and_then(|mesh| {
                 let mut record = Record::describe(model, id, &mesh, shapes.vectors(id)?)?;
@@ -236,9 +229,18 @@ fn put(db: &rusqlite::Connection, at: usize, replaces: bool, record: Record) -> 
         None if replaces => rows::entry(db, at)?.label,
         label => label,
     };
-    rows::put_entry(db, at, &entry(record.id, label, &record.features))?;
+    rows::put_entry(
+        db,
+        at,
+        &Entry::new(
+            record.id,
+            label,
+            &record.features.facts,
+            record.features.fingerprint.clone(),
+        ),
+    )?;
     VECTORS.put(db, at, &blob::pack_floats(&record.vector))?;
-    FEATURES.put(db, at, &blob::pack(&record.features))?;
+    FEATURES.put(db, at, &record.features.to_bytes())?;
     MESHES.put(db, at, &record.mesh)?;
     match record.original {
         Some(bytes) => ORIGINALS.put(db, at, &bytes)?,
@@ -266,13 +268,7 @@ impl Library {
     pub fn insert_all(&mut self, shapes: &Collection) -> Result<Changes, Error> {
         let (mut changes, failed) = self.write(|state| {
             let own = state.progress.clone();
-            if let Some(theirs) = storage::progress(shapes) {
-                let own = own.clone();
-                state.progress = Arc::new(move |it| {
-                    own(it)?;
-                    theirs(it)
-                });
-            }
+            state.progress = own.and(shapes.reporter());
             let outcome = state.insert(shapes);
             state.progress = own;
             outcome
@@ -282,7 +278,7 @@ impl Library {
     }
 
     /// [`insert`](Self::insert)s shapes that were described elsewhere: each is an id with what
-    /// [`storage::extract`] gave for a model of this library's recipe. With codebooks that would
+    /// [`backend::extract`] gave for a model of this library's recipe. With codebooks that would
     /// not be enough, so such recipes are refused.
     #[doc(hidden)]
     pub fn insert_features(
@@ -290,7 +286,7 @@ impl Library {
         shapes: impl ExactSizeIterator<Item = (String, Features, TriMesh)> + Send,
     ) -> Result<Changes, Error> {
         self.write(|state| {
-            if storage::has_codebooks(&state.recipe()?) {
+            if state.recipe()?.has_codebooks() {
                 let problem = "its recipe has codebooks, which change: insert the meshes instead";
                 return Err(Cause::Mismatch(problem.into()));
             }

@@ -95,7 +95,7 @@ impl Args {
             for (file, description) in described {
                 let hits = match library.search(&description, self.search()) {
                     // A writer has fitted the model again in the meantime.
-                    Err(it) if matches!(it.cause(), Cause::Pipeline(Error::Incompatible(_))) => {
+                    Err(it) if matches!(it.cause(), Cause::Pipeline(Error::OtherModel { .. })) => {
                         library.search(&read(&file)?, self.search())
                     }
                     hits => hits,

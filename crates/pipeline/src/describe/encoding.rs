@@ -2,12 +2,12 @@ use isoshape_descriptors::{Signature, Spectrum, Surface};
 use isoshape_encoding::{Assignment, Cells, Codebook, Gmm, GmmParams, KMeans, quantiles};
 use isoshape_metric_learning::Pca;
 use isoshape_numerics::Metric;
-use isoshape_numerics::check::check_size;
+use isoshape_numerics::check::{check_setting, check_size};
 use isoshape_numerics::linalg::matmul;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ViewSource};
+use crate::{Error, RecipeProblem, ViewSource};
 
 /// A super vector's mixture is large, and its k-means start needs little refining.
 const EM_PASSES: usize = 12;
@@ -72,7 +72,7 @@ pub enum Encoding {
 }
 
 /// An [`Encoding`], fitted.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Encoder {
     Mean,
     Quantiles(usize),
@@ -98,18 +98,34 @@ impl Encoding {
     }
 
     /// Refuses what would otherwise pool the wrong rows, or fail for every shape.
-    pub(crate) fn check(self, source: &ViewSource) -> Result<(), String> {
+    pub(crate) fn check(self, source: &ViewSource) -> Result<(), RecipeProblem> {
         match (self, source) {
             (Self::Partial { cells, .. }, ViewSource::Msc(msc)) if cells.scales != msc.scales => {
-                Err(format!(
-                    "msc has {} scales, but its cells have {}: make them equal",
-                    msc.scales, cells.scales
-                ))
+                Err(RecipeProblem::UnequalScales {
+                    descriptor: msc.scales,
+                    cells: cells.scales,
+                })
             }
-            (Self::WordPairs { time, .. }, _) if !(1e-3..=1e3).contains(&time) => {
-                Err(format!("time is {time}, but must be from 0.001 to 1000"))
+            (Self::WordPairs { time, .. }, _) => {
+                check_setting("time", time, 1e-3..=1e3, "from 0.001 to 1000")
+                    .map_err(|cause| RecipeProblem::setting(source.name(), cause))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Its settings that count something, by name.
+    pub(crate) fn counts(self) -> Vec<(&'static str, usize)> {
+        match self {
+            Self::Mean => vec![],
+            Self::Quantiles { count } => vec![("count", count)],
+            Self::Bag { words, .. } | Self::WordPairs { words, .. } => vec![("words", words)],
+            Self::Partial { words, nearest, .. } => vec![("words", words), ("nearest", nearest)],
+            Self::Fisher { components } => vec![("components", components)],
+            Self::SuperVector {
+                components,
+                dimensions,
+            } => vec![("components", components), ("dimensions", dimensions)],
         }
     }
 

@@ -3,15 +3,14 @@
 use isoshape_descriptors::Surface;
 use isoshape_geometry::TriMesh;
 use ndarray::Array1;
-use serde::{Deserialize, Serialize};
 
-use crate::describe::encoding::Rows;
-use crate::describe::prepare::Clean;
+use super::encoding::Rows;
+use super::prepare::Clean;
 use crate::input::collection::Item;
 use crate::{Error, Fingerprint, MeshFacts, Recipe, Vectors};
 
-/// One shape's views, before they are fused.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// One shape's views before they are fused: all that fitting a metric needs of it.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Features<F = Fingerprint> {
     /// One vector for each view of the recipe.
     pub views: Vec<Array1<f32>>,
@@ -45,7 +44,7 @@ impl Companion for Fingerprint {
     fn compute(mesh: &Clean, surface: Option<&Surface>) -> Result<Self, Error> {
         match surface {
             Some(surface) => Self::new(surface).map_err(Error::spectrum),
-            None => Ok(Self::of_mesh(mesh)?.0),
+            None => Self::of_mesh(mesh).map(|(fingerprint, _)| fingerprint),
         }
     }
 }
@@ -76,6 +75,7 @@ impl<F: Companion> Signatures<F> {
     }
 
     pub fn of_item(recipe: &Recipe, item: &Item) -> Result<Self, Error> {
-        Ok(Self::new(recipe, item.mesh()?.as_ref(), &item.vectors)?.0)
+        let (shape, _) = Self::new(recipe, item.mesh()?.as_ref(), &item.vectors)?;
+        Ok(shape)
     }
 }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use isoshape_descriptors::{Mft, ShapeDna, Surface, ValueScale};
 use isoshape_geometry::{Size, TriMesh, vec3};
 use isoshape_numerics::{Metric, linalg::symmetric_eigenvalues};
@@ -5,10 +7,20 @@ use isoshape_spectral::Discretization;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::describe::prepare::Clean;
-use crate::{Error, MeshFacts, Preparation};
+use super::prepare::Clean;
+use crate::{Error, Flaw, MeshFacts, Preparation};
 
-/// The last values tell the pose. They are scaled to count for nothing in a distance.
+/// How many values each version has, from version 1. A new version keeps the meaning of the earlier
+/// values and may append more, so that old and new fingerprints can still be compared.
+const LENGTHS: &[usize] = &[POSTURE.end];
+
+/// The first values are ShapeDNA: every eigenvalue but the zero.
+const DNA_VALUES: usize = Fingerprint::EIGENPAIRS - 1;
+/// Then comes the modal function transform, with this weight against ShapeDNA.
+const MFT_VALUES: usize = 22;
+const MFT_WEIGHT: f32 = 1.5;
+/// Then come the values that tell the pose. They are scaled to count for nothing in a distance.
+const POSTURE: Range<usize> = DNA_VALUES + MFT_VALUES..DNA_VALUES + MFT_VALUES + POSTURE_VALUES;
 const POSTURE_VALUES: usize = 6;
 const POSTURE_SCALE: f32 = 0.01;
 /// Duplicates are at most this far apart.
@@ -19,7 +31,20 @@ const SAME_POSTURE: f32 = 0.012;
 /// A short vector that needs no fitting, so that distances between fingerprints mean the same in
 /// every collection: logarithmic ShapeDNA, the modal function transform, and a trace of the pose.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Fingerprint(Vec<f32>);
+
+#[derive(Deserialize)]
+#[serde(rename = "Fingerprint")]
+struct Unchecked(Vec<f32>);
+
+impl TryFrom<Unchecked> for Fingerprint {
+    type Error = Error;
+
+    fn try_from(Unchecked(values): Unchecked) -> Result<Self, Error> {
+        Self::from_values(values)
+    }
+}
 
 /// How alike two meshes are.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -39,6 +64,9 @@ pub struct Comparison {
 }
 
 impl Fingerprint {
+    /// To raise it, add to [`LENGTHS`]. Libraries then describe their shapes again.
+    pub(crate) const VERSION: u32 = LENGTHS.len() as u32;
+
     pub(crate) const EIGENPAIRS: usize = 50;
 
     /// Fixed here, so that fingerprints mean the same under every recipe.
@@ -57,25 +85,25 @@ impl Fingerprint {
 
     /// For a surface that has had [`Self::PREPARATION`].
     pub(crate) fn new(surface: &Surface) -> Result<Self, isoshape_descriptors::Error> {
-        let count = Self::EIGENPAIRS - 1;
         let dna = ShapeDna {
-            count,
+            count: DNA_VALUES,
             values: ValueScale::Logarithmic,
             ..Default::default()
         };
         let dna = dna.compute(surface.mesh(), surface.try_spectrum()?)?;
         let mft = Mft {
             eigenpairs: Self::EIGENPAIRS,
-            count: 22,
+            count: MFT_VALUES,
             power: 0.25,
         };
         // The first part is then the root mean square of the eigenvalues' relative differences.
         let mut values: Vec<f32> = dna
             .iter()
-            .map(|x| (x / (count as f64).sqrt()) as f32)
+            .map(|x| (x / (DNA_VALUES as f64).sqrt()) as f32)
             .collect();
-        values.extend(mft.compute(surface.try_spectrum()?)? * 1.5);
+        values.extend(mft.compute(surface.try_spectrum()?)? * MFT_WEIGHT);
         values.extend(posture(surface.mesh())?.map(|x| x as f32 * POSTURE_SCALE));
+        debug_assert_eq!(Some(&values.len()), LENGTHS.last());
         Ok(Self(values))
     }
 
@@ -84,28 +112,44 @@ impl Fingerprint {
         &self.0
     }
 
-    /// The fingerprint that has these [`values`](Self::values).
-    #[doc(hidden)]
-    pub fn from_values(values: Vec<f32>) -> Self {
-        Self(values)
+    /// The values that an earlier `version` had too.
+    pub(crate) fn values_of_version(&self, version: u32) -> &[f32] {
+        let lengths = LENGTHS.iter().take(version as usize);
+        let length = lengths.max().unwrap_or(&POSTURE.end);
+        self.0.get(..*length).unwrap_or(&self.0)
     }
 
-    /// The distance to another fingerprint.
+    /// The fingerprint whose [`values`](Self::values) a backend has stored. It refuses too few
+    /// values, and any that is not finite.
+    pub fn from_values(values: Vec<f32>) -> Result<Self, Error> {
+        if values.len() < POSTURE.end || !values.iter().all(|value| value.is_finite()) {
+            return Err(Flaw::Fingerprint.into());
+        }
+        Ok(Self(values))
+    }
+
+    /// The distance to another fingerprint. If that is of an earlier release and has fewer values,
+    /// only those count.
     pub fn distance(&self, other: &Self) -> f32 {
-        Metric::Euclidean.distance(&self.0, &other.0)
+        shared_distance(&self.0, &other.0)
     }
 
     /// Whether both are of one object in one pose, though perhaps mirrored, rescaled or remeshed.
     pub fn is_duplicate_of(&self, other: &Self) -> bool {
-        self.unlikeness(other) <= 1.0
+        Self::unlikeness(&self.0, &other.0) <= 1.0
     }
 
-    /// A metric under which duplicates are at most 1 apart.
-    pub(crate) fn unlikeness(&self, other: &Self) -> f32 {
-        let first = self.0.len().saturating_sub(POSTURE_VALUES);
-        let posture = Metric::Euclidean.distance(&self.0[first..], &other.0[first..]);
-        (self.distance(other) / SAME_SHAPE).max(posture / (SAME_POSTURE * POSTURE_SCALE))
+    /// A metric on the values of fingerprints, under which duplicates are at most 1 apart.
+    pub(crate) fn unlikeness(first: &[f32], second: &[f32]) -> f32 {
+        let shape = shared_distance(first, second);
+        let posture = Metric::Euclidean.distance(&first[POSTURE], &second[POSTURE]);
+        (shape / SAME_SHAPE).max(posture / (SAME_POSTURE * POSTURE_SCALE))
     }
+}
+
+fn shared_distance(first: &[f32], second: &[f32]) -> f32 {
+    let shared = first.len().min(second.len());
+    Metric::Euclidean.distance(&first[..shared], &second[..shared])
 }
 
 /// The spread along the principal axes, and the same with far parts weighted more, over the root
@@ -149,12 +193,13 @@ fn posture(mesh: &TriMesh) -> Result<[f64; POSTURE_VALUES], isoshape_numerics::E
 pub fn compare(first: &TriMesh, second: &TriMesh) -> Result<Comparison, Error> {
     let describe = |mesh| Fingerprint::of_mesh(&Clean::new(mesh)?);
     let (first, second) = rayon::join(|| describe(first), || describe(second));
-    let (first, second) = (first?, second?);
+    let (first, first_facts) = first?;
+    let (second, second_facts) = second?;
     Ok(Comparison {
-        distance: first.0.distance(&second.0),
-        duplicate: first.0.is_duplicate_of(&second.0),
-        scale_ratio: (second.1.size.area / first.1.size.area).sqrt(),
-        sizes: [first.1.size, second.1.size],
-        specks: [first.1.specks, second.1.specks],
+        distance: first.distance(&second),
+        duplicate: first.is_duplicate_of(&second),
+        scale_ratio: (second_facts.size.area / first_facts.size.area).sqrt(),
+        sizes: [first_facts.size, second_facts.size],
+        specks: [first_facts.specks, second_facts.specks],
     })
 }

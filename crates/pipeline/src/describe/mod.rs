@@ -6,3 +6,4 @@ pub mod features;
 pub mod fingerprint;
 pub mod prepare;
 pub mod source;
+pub mod versions;

@@ -1,12 +1,16 @@
 use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::{Size, close_holes, drop_specks, largest_pieces, repair, resample};
+use isoshape_numerics::check::check_setting;
 use isoshape_spectral::Discretization;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, RecipeProblem};
 
 /// Each piece costs an eigenpair. Beyond this many, the smallest count as specks.
 pub(crate) const MOST_PIECES: usize = 500;
+/// A closed piece needs about this many vertices, and simplifying would rather drop it than go
+/// over the budget.
+const VERTICES_PER_PIECE: usize = 5;
 
 /// What is done to a mesh before it is described. It is always repaired, and its specks dropped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -32,13 +36,21 @@ pub struct MeshFacts {
 }
 
 impl Preparation {
-    pub(crate) fn check(&self) -> Result<(), String> {
-        match self.vertices {
-            Some(n) if !(50..=1_000_000).contains(&n) => {
-                Err(format!("vertices is {n}, but must be from 50 to 1000000"))
-            }
-            _ => Ok(()),
-        }
+    /// Raise it whenever repair or resampling give another mesh for some input. Libraries then
+    /// describe their shapes again.
+    pub(crate) const VERSION: u32 = 1;
+
+    pub(crate) fn check(&self) -> Result<(), RecipeProblem> {
+        let Some(vertices) = self.vertices else {
+            return Ok(());
+        };
+        check_setting(
+            "vertices",
+            vertices as f64,
+            50.0..=1e6,
+            "from 50 to 1000000",
+        )
+        .map_err(|cause| RecipeProblem::setting("preparation", cause))
     }
 
     /// The mesh to describe, and the facts with the specks that did not fit the budget.
@@ -47,9 +59,9 @@ impl Preparation {
         let Some(budget) = self.vertices else {
             return Ok((clean.mesh.clone(), facts));
         };
-        // A closed piece needs a few vertices, and simplifying would rather drop it than go over.
         let pieces = clean.pieces;
-        let mesh = resample(&close_holes(&clean.mesh).0, budget.max(5 * pieces))?;
+        let (closed, _) = close_holes(&clean.mesh);
+        let mesh = resample(&closed, budget.max(VERTICES_PER_PIECE * pieces))?;
         facts.specks += pieces.saturating_sub(mesh.pieces().count);
         Ok((mesh, facts))
     }
@@ -83,7 +95,8 @@ impl Clean {
     }
 }
 
-pub(crate) fn content_hash(mesh: &TriMesh) -> [u8; 32] {
+/// The hash that a mesh as given has in its [`MeshFacts`].
+pub fn content_hash(mesh: &TriMesh) -> [u8; 32] {
     let mut hasher = blake3::Hasher::new();
     hasher.update(bytemuck::cast_slice(mesh.vertices()));
     hasher.update(bytemuck::cast_slice(mesh.faces()));

@@ -2,11 +2,16 @@ use std::sync::Arc;
 
 use isoshape_descriptors::{self as descriptors, Descriptor, Signature, Surface};
 use isoshape_geometry::TriMesh;
+use isoshape_numerics::check::check_setting;
+use isoshape_numerics::linalg::check_finite;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
-use crate::describe::prepare::MOST_PIECES;
-use crate::{Error, Vectors};
+use super::prepare::MOST_PIECES;
+use crate::{Error, RecipeProblem, Vectors, ViewProblem};
+
+/// A descriptor that asks for more eigenpairs than this can only be a slip.
+const MOST_EIGENPAIRS: f64 = 4096.0;
 
 /// Lists the built-in descriptors once, for the enum, its conversions and its dispatch.
 macro_rules! sources {
@@ -127,37 +132,35 @@ impl ViewSource {
     }
 
     /// Refuses settings that could only end in an error, before any eigensolve.
-    pub(crate) fn check(&self) -> Result<(), String> {
-        (self.descriptor().map_or(Ok(()), Descriptor::check))
-            .map_err(|cause| format!("in {:?}, {cause}", self.name()))?;
-        match self.eigenpairs() {
-            0..=4096 => Ok(()),
-            pairs => Err(format!(
-                "{:?} needs {pairs} eigenpairs, and the limit is 4096",
-                self.name()
-            )),
+    pub(crate) fn check(&self) -> Result<(), RecipeProblem> {
+        if let Some(descriptor) = self.descriptor() {
+            descriptor
+                .check()
+                .map_err(|cause| RecipeProblem::setting(self.name(), cause))?;
         }
+        let (pairs, rule) = (
+            self.eigenpairs() as f64,
+            format!("at most {MOST_EIGENPAIRS}"),
+        );
+        check_setting("the number of eigenpairs", pairs, ..=MOST_EIGENPAIRS, rule)
+            .map_err(|cause| RecipeProblem::setting(self.name(), cause))
     }
 
     pub(crate) fn changes_with_pose(&self) -> bool {
         self.descriptor().is_some_and(Descriptor::changes_with_pose)
     }
 
-    pub(crate) fn problem(&self, problem: impl Into<String>) -> Error {
+    pub(crate) fn error(&self, problem: ViewProblem) -> Error {
         Error::View {
             view: self.name().into(),
-            problem: problem.into(),
+            problem,
         }
-    }
-
-    pub(crate) fn uneven(&self) -> Error {
-        self.problem("must have the same number of values for every shape")
     }
 
     pub(crate) fn check_attached(&self) -> Result<(), Error> {
         match self {
             Self::Custom(CustomDescriptor { code: None, .. }) => {
-                Err(self.problem("is not built in: give its descriptor to `attach` first"))
+                Err(self.error(ViewProblem::NotAttached))
             }
             _ => Ok(()),
         }
@@ -178,21 +181,23 @@ impl ViewSource {
                     cause,
                 })?,
             None => {
-                let missing = || self.problem("needs a vector, and this shape was given none");
-                Signature::PerShape(Array1::from(
-                    vectors.get(self.name()).ok_or_else(missing)?.clone(),
-                ))
+                let values = vectors
+                    .get(self.name())
+                    .ok_or_else(|| self.error(ViewProblem::NoVector))?;
+                Signature::PerShape(Array1::from(values.clone()))
             }
         };
         let (rows, vertices) = (signature.rows(), surface.mesh().vertices().len());
         if matches!(signature, Signature::PerVertex(_)) && rows.nrows() != vertices {
-            return Err(self.problem(format!("has {} rows for {vertices} vertices", rows.nrows())));
+            return Err(self.error(ViewProblem::RowCount {
+                rows: rows.nrows(),
+                vertices,
+            }));
         }
         if rows.is_empty() {
-            return Err(self.problem("has no values"));
+            return Err(self.error(ViewProblem::Empty));
         }
-        isoshape_numerics::linalg::check_finite(rows)
-            .map_err(|cause| self.problem(format!("is not usable: {cause}")))?;
+        check_finite(rows).map_err(|cause| self.error(ViewProblem::NotFinite(cause)))?;
         Ok(signature)
     }
 }
@@ -200,13 +205,14 @@ impl ViewSource {
 /// The signature of a mesh as given, which is repaired but not simplified. Per-vertex rows are in
 /// the mesh's own vertex order, with zeros for a vertex that no face uses.
 pub fn signature(mesh: &TriMesh, descriptor: &ViewSource) -> Result<Signature, Error> {
-    descriptor.check().map_err(Error::Recipe)?;
+    descriptor.check()?;
     let repaired = isoshape_mesh_ops::repair(mesh)?;
     let pieces = repaired.mesh.pieces().count;
     if pieces > MOST_PIECES && descriptor.eigenpairs() > 0 {
-        return Err(descriptor.problem(format!(
-            "takes at most {MOST_PIECES} pieces, and the mesh has {pieces}: split it, or remove the small ones"
-        )));
+        return Err(descriptor.error(ViewProblem::TooManyPieces {
+            pieces,
+            limit: MOST_PIECES,
+        }));
     }
     let surface = Surface::lazy(
         repaired.mesh.clone(),

@@ -5,9 +5,10 @@ use isoshape_rerank::Reranker;
 use ndarray::Array2;
 use rayon::prelude::*;
 
+use super::shared::Shared;
 use crate::describe::features::Features;
-use crate::experiment::shared::Shared;
 use crate::fit::fusion::Fusion;
+use crate::fit::sample::Sample;
 use crate::{Collection, Error, Recipe, Skipped};
 
 /// Such a matrix takes 3.2 GB, and re-ranking it takes several.
@@ -36,7 +37,7 @@ impl Recipe {
         let shared = Shared::new(std::slice::from_ref(self), shapes)?;
         let working = shapes.select(&shared.positions);
         let labels = working.labels();
-        let vectors = fused(self, &Vec::from_iter(&shared.features(0)), &labels)?;
+        let vectors = fused(self, &shared.features(0), &labels)?;
         Ok(Distances {
             matrix: distances(&vectors, self.metric, self.rerank.as_ref())?,
             ids: working.ids().into_iter().map(String::from).collect(),
@@ -50,11 +51,13 @@ impl Recipe {
 /// The n x d vectors of `shapes`, under the fusion that is fitted to them.
 pub(crate) fn fused(
     recipe: &Recipe,
-    shapes: &[&Features<()>],
+    shapes: &[Features<()>],
     labels: &Labels,
 ) -> Result<Array2<f32>, Error> {
-    let fusion = Fusion::fit(recipe, shapes, labels)?;
-    let vectors = shapes.par_iter().map(|shape| fusion.embed(recipe, shape));
+    let fusion = Fusion::fit(recipe, &Sample::of(shapes, labels)?)?;
+    let vectors = shapes
+        .par_iter()
+        .map(|shape| fusion.embed(recipe, &shape.views));
     Ok(stack(&vectors.collect::<Result<Vec<_>, _>>()?))
 }
 
@@ -77,7 +80,8 @@ pub(crate) fn distances(
 }
 
 pub(crate) fn check_matrix_size(shapes: usize) -> Result<(), Error> {
-    (shapes <= MOST_IN_A_MATRIX)
-        .then_some(())
-        .ok_or(Error::TooManyShapes(shapes))
+    if shapes > MOST_IN_A_MATRIX {
+        return Err(Error::TooManyShapes(shapes));
+    }
+    Ok(())
 }

@@ -2,4 +2,4 @@
 
 pub mod matrix;
 pub mod run;
-pub mod shared;
+mod shared;

@@ -3,8 +3,9 @@
 use isoshape_eval::{Evaluation, Protocol, Split, Summary, TrainSize, classification_accuracy};
 use isoshape_numerics::{DistanceMatrix, Labels};
 
-use crate::experiment::matrix::{check_matrix_size, distances, fused};
-use crate::experiment::shared::Shared;
+use super::matrix::{check_matrix_size, distances, fused};
+use super::shared::Shared;
+use crate::describe::features::Features;
 use crate::{Collection, Error, Recipe, Skipped, Stage};
 
 /// Recipes to score against the labels of a collection.
@@ -83,11 +84,19 @@ pub struct RecipeResult {
     pub distances: DistanceMatrix,
 }
 
+/// What one recipe scored on one split.
+struct Run {
+    evaluations: Vec<Evaluation>,
+    classification: Option<f64>,
+    /// Only the first run keeps them.
+    distances: Option<DistanceMatrix>,
+}
+
 impl Experiment {
     /// Runs it. The collection's labels are the truth; fitting sees only those that `training` allows.
     pub fn run(&self, shapes: &Collection) -> Result<Findings, Error> {
         if self.recipes.is_empty() {
-            return Err(Error::Recipe("an experiment needs at least one".into()));
+            return Err(Error::NoRecipes);
         }
         check_matrix_size(shapes.len())?;
         let shared = Shared::new(&self.recipes, shapes)?;
@@ -95,58 +104,21 @@ impl Experiment {
         let labels = working.labels();
         let splits = self.splits(&shared, &labels)?;
         let mut results = Vec::new();
-        for (r, recipe) in self.recipes.iter().enumerate() {
-            let features = shared.features(r);
-            let features: Vec<_> = features.iter().collect();
-            let runs = shapes.run(
-                Stage::Learning,
-                splits.iter().enumerate().collect(),
-                |(run, split)| {
-                    let alone = self.unsupervised_scope == FitScope::TrainingShapes
-                        && !split.train.is_empty();
-                    let vectors = if alone {
-                        let described = recipe
-                            .fit(&working.select(&split.train))?
-                            .model
-                            .describe_all(&working)?;
-                        if !described.skipped.is_empty() {
-                            return Err(Error::NoShapes(described.skipped));
-                        }
-                        described.vectors()
-                    } else {
-                        fused(recipe, &features, &labels.keep_only(&split.train))?
-                    };
-                    let distances = distances(&vectors, recipe.metric, recipe.rerank.as_ref())?;
-                    let (mut evaluations, accuracy) = evaluate(&distances, &labels, split)?;
-                    if alone {
-                        evaluations
-                            .iter_mut()
-                            .for_each(|run| run.fitted_without_labels = split.train.clone());
-                    }
-                    Ok((evaluations, accuracy, (run == 0).then_some(distances)))
-                },
-            )?;
-            let (runs, accuracies, distances): (Vec<_>, Vec<_>, Vec<_>) =
-                runs.into_iter().collect::<Result<_, Error>>()?;
-            let runs = runs.concat();
-            results.push(RecipeResult {
-                recipe: recipe.clone(),
-                summaries: Summary::by_protocol(&runs),
-                runs,
-                classification: accuracies
-                    .into_iter()
-                    .sum::<Option<f64>>()
-                    .map(|sum| sum / splits.len() as f64),
-                distances: distances
-                    .into_iter()
-                    .flatten()
-                    .next()
-                    .expect("there is a first run"),
-            });
+        for (number, recipe) in self.recipes.iter().enumerate() {
+            let features = shared.features(number);
+            let numbered = splits.iter().enumerate().collect();
+            let runs = shapes.run(Stage::Learning, numbered, |(number, split)| {
+                let mut run = self.run_split(recipe, &working, &features, split)?;
+                if number > 0 {
+                    run.distances = None;
+                }
+                Ok(run)
+            })?;
+            let runs = runs.into_iter().collect::<Result<_, Error>>()?;
+            results.push(RecipeResult::new(recipe, runs));
         }
-        let ids = working.ids().into_iter().map(String::from).collect();
         Ok(Findings {
-            ids,
+            ids: working.ids().into_iter().map(String::from).collect(),
             labels,
             specks: shared.specks(),
             skipped: shared.skipped,
@@ -155,51 +127,98 @@ impl Experiment {
         })
     }
 
-    fn splits(&self, shared: &Shared, labels: &Labels) -> Result<Vec<Split>, Error> {
-        let renumber = |splits: &[Split], new: &dyn Fn(usize) -> Option<usize>| {
-            let part = |items: &[usize]| {
-                let mut items: Vec<_> = items.iter().filter_map(|&at| new(at)).collect();
-                items.sort_unstable();
-                items
-            };
-            splits
-                .iter()
-                .map(|split| Split {
-                    train: part(&split.train),
-                    test: part(&split.test),
-                })
-                .collect()
+    fn run_split(
+        &self,
+        recipe: &Recipe,
+        shapes: &Collection,
+        features: &[Features<()>],
+        split: &Split,
+    ) -> Result<Run, Error> {
+        let labels = shapes.labels();
+        let sees_only_training =
+            self.unsupervised_scope == FitScope::TrainingShapes && !split.train.is_empty();
+        let vectors = if sees_only_training {
+            let model = recipe.fit(&shapes.select(&split.train))?.model;
+            let described = model.describe_all(shapes)?;
+            if !described.skipped.is_empty() {
+                return Err(Error::NoShapes(described.skipped));
+            }
+            described.vectors()
+        } else {
+            fused(recipe, features, &labels.keep_only(&split.train))?
         };
+        let distances = distances(&vectors, recipe.metric, recipe.rerank.as_ref())?;
+        let mut run = Run::score(distances, &labels, split)?;
+        if sees_only_training {
+            for evaluation in &mut run.evaluations {
+                evaluation.fitted_without_labels.clone_from(&split.train);
+            }
+        }
+        Ok(run)
+    }
+
+    fn splits(&self, shared: &Shared, labels: &Labels) -> Result<Vec<Split>, Error> {
         Ok(match &self.training {
             &Training::Stratified { size, runs, seed } => {
                 // Drawn in order of content, so that names and file order do not change them.
-                let mut order: Vec<usize> = (0..labels.len()).collect();
-                order.sort_by_key(|&at| shared.groups[0][at].facts.hash);
-                renumber(
-                    &Split::stratified(&labels.select(&order), size, runs, seed)?,
-                    &|at| Some(order[at]),
-                )
+                let hashes = Vec::from_iter(shared.facts().map(|facts| facts.hash));
+                let mut order = Vec::from_iter(0..labels.len());
+                order.sort_by_key(|&position| hashes[position]);
+                let splits = Split::stratified(&labels.select(&order), size, runs, seed)?;
+                renumber(&splits, |rank| Some(order[rank]))
             }
-            Training::Splits(splits) if !splits.is_empty() => {
-                renumber(splits, &|at| shared.positions.binary_search(&at).ok())
-            }
+            Training::Splits(splits) if !splits.is_empty() => renumber(splits, |position| {
+                shared.positions.binary_search(&position).ok()
+            }),
             _ => vec![Split::none(labels.len())],
         })
     }
 }
 
-fn evaluate(
-    distances: &DistanceMatrix,
-    labels: &Labels,
-    split: &Split,
-) -> Result<(Vec<Evaluation>, Option<f64>), Error> {
-    let under = |protocol: Protocol| protocol.evaluate(distances, labels, split);
-    if split.train.is_empty() {
-        return Ok((vec![under(Protocol::NoLabels)?], None));
+/// `splits` with each item under its `new` number, or left out if it has none.
+fn renumber(splits: &[Split], new: impl Fn(usize) -> Option<usize>) -> Vec<Split> {
+    let part = |items: &[usize]| {
+        let mut items = Vec::from_iter(items.iter().filter_map(|&item| new(item)));
+        items.sort_unstable();
+        items
+    };
+    let renumbered = splits.iter().map(|split| Split {
+        train: part(&split.train),
+        test: part(&split.test),
+    });
+    renumbered.collect()
+}
+
+impl Run {
+    fn score(distances: DistanceMatrix, labels: &Labels, split: &Split) -> Result<Self, Error> {
+        let under = |protocol: Protocol| protocol.evaluate(&distances, labels, split);
+        let mut classification = None;
+        let evaluations = if split.train.is_empty() {
+            vec![under(Protocol::NoLabels)?]
+        } else {
+            classification = Some(classification_accuracy(&distances, labels, split)?);
+            vec![under(Protocol::WholeSet)?, under(Protocol::HeldOut)?]
+        };
+        Ok(Self {
+            evaluations,
+            classification,
+            distances: Some(distances),
+        })
     }
-    let accuracy = classification_accuracy(distances, labels, split)?;
-    Ok((
-        vec![under(Protocol::WholeSet)?, under(Protocol::HeldOut)?],
-        Some(accuracy),
-    ))
+}
+
+impl RecipeResult {
+    fn new(recipe: &Recipe, mut runs: Vec<Run>) -> Self {
+        let distances = runs[0].distances.take().expect("the first run keeps them");
+        let total: Option<f64> = runs.iter().map(|run| run.classification).sum();
+        let classification = total.map(|total| total / runs.len() as f64);
+        let runs = Vec::from_iter(runs.into_iter().flat_map(|run| run.evaluations));
+        Self {
+            recipe: recipe.clone(),
+            summaries: Summary::by_protocol(&runs),
+            runs,
+            classification,
+            distances,
+        }
+    }
 }

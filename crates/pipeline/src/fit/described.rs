@@ -1,9 +1,11 @@
 use isoshape_numerics::{DistanceMatrix, Labels};
 use ndarray::Array2;
 
-use crate::describe::extractor::{Extractor, sift};
+use super::fusion::Fusion;
+use super::sample::Sample;
+use crate::describe::extractor::Extractor;
 use crate::experiment::matrix::{distances, stack};
-use crate::fit::fusion::Fusion;
+use crate::input::skipped::Sifted;
 use crate::{Collection, Description, Error, Model, Recipe, Skipped, Stage};
 
 /// A collection as a model sees it. Shapes that failed are left out, and the rest keep their order.
@@ -29,28 +31,17 @@ impl Recipe {
     /// on the shapes' ids or order. It fails if no shape works.
     pub fn fit(&self, shapes: &Collection) -> Result<DescribedCollection, Error> {
         let (extractor, outcomes) = Extractor::fit(self, shapes)?;
-        let (kept, skipped) = sift(shapes, outcomes);
-        if kept.is_empty() {
-            return Err(Error::NoShapes(skipped));
-        }
-        let (positions, features): (Vec<_>, Vec<_>) = kept.into_iter().unzip();
-        let labels = shapes.labels().select(&positions);
-        let model = Model::new(
-            extractor,
-            Some(Fusion::fit(
-                self,
-                &features.iter().collect::<Vec<_>>(),
-                &labels,
-            )?),
-        );
-        let descriptions = shapes.run(Stage::Learning, features, |shape| model.embed(shape))?;
-        let descriptions = descriptions.into_iter().collect::<Result<Vec<_>, _>>()?;
-        Ok(DescribedCollection::new(
-            model,
-            shapes,
-            positions.into_iter().zip(descriptions).collect(),
-            skipped,
-        ))
+        let features = Sifted::new(shapes, outcomes)?;
+        let labels = shapes.labels().select(&features.positions);
+        let fusion = Fusion::fit(self, &Sample::of(&features.values, &labels)?)?;
+        let model = Model::new(extractor, Some(fusion));
+        let embedded = shapes.run(Stage::Learning, features.values, |shape| model.embed(shape))?;
+        let described = Sifted {
+            values: embedded.into_iter().collect::<Result<_, _>>()?,
+            positions: features.positions,
+            skipped: features.skipped,
+        };
+        Ok(DescribedCollection::new(model, shapes, described))
     }
 }
 
@@ -61,48 +52,27 @@ impl Model {
         let outcomes = shapes.run(Stage::Describing, shapes.items.iter().collect(), |item| {
             self.describe_with(item.mesh()?.as_ref(), &item.vectors)
         })?;
-        match sift(shapes, outcomes) {
-            (kept, skipped) if kept.is_empty() => Err(Error::NoShapes(skipped)),
-            (kept, skipped) => Ok(DescribedCollection::new(
-                self.clone(),
-                shapes,
-                kept,
-                skipped,
-            )),
-        }
+        let described = Sifted::new(shapes, outcomes)?;
+        Ok(DescribedCollection::new(self.clone(), shapes, described))
     }
 }
 
 impl DescribedCollection {
-    fn new(
-        model: Model,
-        shapes: &Collection,
-        kept: Vec<(usize, Description)>,
-        skipped: Vec<Skipped>,
-    ) -> Self {
-        let (positions, descriptions): (Vec<_>, _) = kept.into_iter().unzip();
-        let ids = positions
-            .iter()
-            .map(|&at| shapes.items[at].id.clone())
-            .collect();
+    fn new(model: Model, shapes: &Collection, described: Sifted<Description>) -> Self {
+        let id = |&position: &usize| shapes.items[position].id.clone();
         Self {
             model,
-            ids,
-            labels: shapes.labels().select(&positions),
-            descriptions,
-            skipped,
+            ids: described.positions.iter().map(id).collect(),
+            labels: shapes.labels().select(&described.positions),
+            descriptions: described.values,
+            skipped: described.skipped,
         }
     }
 
     /// n x d: the vector of each shape.
     pub fn vectors(&self) -> Array2<f32> {
-        stack(
-            &self
-                .descriptions
-                .iter()
-                .map(|shape| &shape.vector)
-                .collect::<Vec<_>>(),
-        )
+        let vectors = self.descriptions.iter().map(|shape| &shape.vector);
+        stack(&Vec::from_iter(vectors))
     }
 
     /// All against all, re-ranked if the recipe says so.

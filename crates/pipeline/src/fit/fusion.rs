@@ -1,19 +1,22 @@
 //! From one vector per view to one vector per shape.
 
 use isoshape_metric_learning::{
-    AdaptiveFusion, AdaptiveView, Convergence, Itml, LinearMap, Lmnn, MetricFit, Mfml, Pca,
+    AdaptiveFusion, AdaptiveView, Convergence, Itml, LinearMap, Lmnn, Mfml, Pca,
     WithinClassWhitening,
 };
 use isoshape_numerics::Labels;
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::describe::features::Features;
-use crate::{Error, Recipe, View, ViewSource};
+use super::sample::Sample;
+use crate::{Error, Recipe, RecipeProblem, VectorLength, View, ViewProblem, ViewSource};
 
-/// Fitting sees at most this many shapes, so that its memory is bounded: labelled ones first, then
-/// by ascending hash.
-pub const MOST_FITTED: usize = 8192;
+/// Stands in for the length of a zero vector, which then stays zero.
+const SHORTEST_LENGTH: f64 = 1e-300;
+/// A view that varies less than this is constant but for rounding, and is not scaled up.
+const LEAST_VARIANCE: f64 = 1e-20;
+/// Size still counts by this much in a collection whose shapes are all alike.
+const LEAST_SPREAD: f64 = 0.1;
 
 /// How a recipe's views are weighed and joined. With no labels, every method that needs them
 /// gives the same as `Join`.
@@ -39,27 +42,53 @@ pub enum Learning {
     Whitening(WithinClassWhitening),
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-enum Step {
+/// One fitted operation on a vector.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Step {
     Scale(f64),
     Map(LinearMap),
     UnitLength,
 }
 
 /// A [`Learning`], fitted.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Fusion {
-    /// The width of each view, and the steps that it takes alone.
-    views: Vec<(usize, Vec<Step>)>,
+    pub views: Vec<FusedView>,
     /// The steps after joining.
-    joint: Vec<Step>,
+    pub joint: Vec<Step>,
     pub convergence: Option<Convergence>,
 }
 
-/// Rows on their way through the steps that are being fitted to them.
+/// What happens to one view before it is joined to the others.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct FusedView {
+    /// How many values it has before the steps.
+    pub width: usize,
+    pub steps: Vec<Step>,
+}
+
+/// A view's rows on their way through the steps that are being fitted to them.
 struct Chain {
     rows: Array2<f64>,
-    steps: Vec<Step>,
+    fused: FusedView,
+}
+
+impl Learning {
+    pub(crate) fn check(&self) -> Result<(), RecipeProblem> {
+        let checked = match self {
+            Self::Join => Ok(()),
+            Self::Adaptive(params) => params.check(),
+            Self::Mfml(params) | Self::MfmlConsensus(params) => params.check(),
+            Self::Lmnn(params) => params.check(),
+            Self::Itml(params) => params.check(),
+            Self::Whitening(params) => params.check(),
+        };
+        checked.map_err(|cause| RecipeProblem::setting("learning", cause))
+    }
+
+    fn needs_labels(&self) -> bool {
+        !matches!(self, Self::Join | Self::Adaptive(_))
+    }
 }
 
 impl Step {
@@ -68,30 +97,38 @@ impl Step {
             Self::Scale(factor) => &rows * *factor,
             Self::Map(map) => map.apply(rows)?,
             Self::UnitLength => {
-                let length = |row: ndarray::ArrayView1<f64>| row.dot(&row).sqrt().max(1e-300);
+                let length = |row: ArrayView1<f64>| row.dot(&row).sqrt().max(SHORTEST_LENGTH);
                 &rows / &rows.map_axis(Axis(1), length).insert_axis(Axis(1))
             }
         })
     }
 }
 
+fn apply_all(steps: &[Step], rows: Array2<f64>) -> Result<Array2<f64>, Error> {
+    steps
+        .iter()
+        .try_fold(rows, |rows, step| step.apply(rows.view()))
+}
+
 impl Chain {
-    fn of_view(view: &View, vectors: Vec<ndarray::ArrayView1<f32>>) -> Result<Self, Error> {
-        let rows = ndarray::stack(Axis(0), &vectors).map_err(|_| view.descriptor.uneven())?;
+    fn of_view(view: &View, vectors: Vec<ArrayView1<f32>>) -> Result<Self, Error> {
+        let rows = ndarray::stack(Axis(0), &vectors)
+            .map_err(|_| view.descriptor.error(ViewProblem::Uneven))?;
         let mut chain = Self {
             rows: rows.mapv(f64::from),
-            steps: Vec::new(),
+            fused: FusedView {
+                width: rows.ncols(),
+                steps: Vec::new(),
+            },
         };
         if let Some(dimensions) = view.dimensions {
-            chain.push(Step::Map(
-                Pca {
-                    dimensions,
-                    ..Pca::default()
-                }
-                .fit(chain.rows.view())?,
-            ))?;
+            let pca = Pca {
+                dimensions,
+                ..Pca::default()
+            };
+            chain.push(Step::Map(pca.fit(chain.rows.view())?))?;
         }
-        if view.length == crate::VectorLength::Unit {
+        if view.length == VectorLength::Unit {
             chain.push(Step::UnitLength)?;
         }
         Ok(chain)
@@ -99,22 +136,52 @@ impl Chain {
 
     fn push(&mut self, step: Step) -> Result<(), Error> {
         self.rows = step.apply(self.rows.view())?;
-        self.steps.push(step);
+        self.fused.steps.push(step);
         Ok(())
     }
 
     fn scale_to(&mut self, spread: f64) -> Result<(), Error> {
         let variance = self.rows.var_axis(Axis(0), 0.0).sum();
-        self.push(Step::Scale(if variance > 1e-20 {
+        let factor = if variance > LEAST_VARIANCE {
             spread / variance.sqrt()
         } else {
             spread
-        }))
+        };
+        self.push(Step::Scale(factor))
     }
 }
 
-fn join(views: &[ArrayView2<f64>]) -> Array2<f64> {
-    ndarray::concatenate(Axis(1), views).expect("every view has a row for each shape")
+fn join<'a>(views: impl Iterator<Item = ArrayView2<'a, f64>>) -> Array2<f64> {
+    ndarray::concatenate(Axis(1), &Vec::from_iter(views))
+        .expect("every view has a row for each shape")
+}
+
+/// Scales each view to its weight, and returns them side by side.
+fn balance(chains: &mut [Chain], recipe: &Recipe) -> Result<Array2<f64>, Error> {
+    for (chain, view) in chains.iter_mut().zip(&recipe.views) {
+        chain.scale_to(view.weight)?;
+    }
+    Ok(join(chains.iter().map(|chain| chain.rows.view())))
+}
+
+/// Gives each view the map that MfML learns for it.
+fn mfml(
+    params: &Mfml,
+    chains: &mut [Chain],
+    recipe: &Recipe,
+    labels: &Labels,
+) -> Result<Convergence, Error> {
+    let views = Vec::from_iter(chains.iter().map(|chain| chain.rows.view()));
+    let fit = params.fit(&views, labels)?;
+    let maps = match recipe.learning {
+        Learning::MfmlConsensus(_) => fit.consensus,
+        _ => fit.maps,
+    };
+    for ((chain, map), view) in chains.iter_mut().zip(maps).zip(&recipe.views) {
+        chain.push(Step::Map(map))?;
+        chain.push(Step::Scale(view.weight))?;
+    }
+    Ok(fit.convergence)
 }
 
 /// The map of the joined views. Size stays out of the learning and is appended: shapes of any size
@@ -126,158 +193,101 @@ fn adaptive(
     labels: &Labels,
 ) -> Result<LinearMap, Error> {
     let is_size = |view: &View| matches!(view.descriptor, ViewSource::LogSize(_));
-    let apart = |view: &View| is_size(view) && !recipe.views.iter().all(is_size);
-    let (mut learned, mut columns, mut sizes, mut width) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    let has_only_sizes = recipe.views.iter().all(is_size);
+    let mut learned = Vec::new();
+    let mut learned_columns = Vec::new();
+    let mut size_columns = Vec::new();
+    let mut width = 0;
     for (chain, view) in chains.iter().zip(&recipe.views) {
-        if apart(view) {
-            sizes.push((width, view.weight));
+        if is_size(view) && !has_only_sizes {
+            size_columns.push((width, view.weight));
         } else {
-            let confounded = view.descriptor.changes_with_pose();
             learned.push(AdaptiveView {
                 items: chain.rows.view(),
                 weight: view.weight,
-                confounded,
+                confounded: view.descriptor.changes_with_pose(),
             });
-            columns.extend(width..width + chain.rows.ncols());
+            learned_columns.extend(width..width + chain.rows.ncols());
         }
         width += chain.rows.ncols();
     }
     let map = params.fit(&learned, labels)?.map;
-    if sizes.is_empty() {
+    if size_columns.is_empty() {
         return Ok(map);
     }
-    // A factor of e in length counts its weight times the spread of the shapes.
-    let mapped = map.apply(join(&Vec::from_iter(learned.iter().map(|view| view.items))).view())?;
-    let spread = mapped.var_axis(Axis(0), 0.0).sum().sqrt().max(0.1);
-    let (mut mean, mut matrix) = (
-        Array1::zeros(width),
-        Array2::zeros((map.outputs() + sizes.len(), width)),
-    );
-    for (from, to) in columns.into_iter().enumerate() {
+    // At weight 1, a shape that is 2.7 times as long is as far away as a typical shape is from
+    // the collection's mean.
+    let mapped = map.apply(join(learned.iter().map(|view| view.items)).view())?;
+    let spread = mapped.var_axis(Axis(0), 0.0).sum().sqrt().max(LEAST_SPREAD);
+    let mut mean = Array1::zeros(width);
+    let mut matrix = Array2::zeros((map.outputs() + size_columns.len(), width));
+    for (from, to) in learned_columns.into_iter().enumerate() {
         mean[to] = map.mean()[from];
         matrix
             .slice_mut(s![..map.outputs(), to])
             .assign(&map.matrix().column(from));
     }
-    for (row, (column, weight)) in (map.outputs()..).zip(sizes) {
+    for (row, (column, weight)) in (map.outputs()..).zip(size_columns) {
         matrix[[row, column]] = weight * spread;
     }
     Ok(LinearMap::new(mean, matrix)?)
 }
 
 impl Fusion {
-    /// Fits to at least one shape. `labels` has an entry for each.
-    pub fn fit<F>(
-        recipe: &Recipe,
-        shapes: &[&Features<F>],
-        labels: &Labels,
-    ) -> Result<Self, Error> {
-        // In order of content, so that not even rounding depends on the order of the files.
-        let mut order: Vec<usize> = (0..shapes.len()).collect();
-        order.sort_by_key(|&at| {
-            (
-                labels.name(at).is_none(),
-                shapes[at].facts.hash,
-                labels.name(at),
-            )
-        });
-        // Copies would be each other's only neighbours, and teach nothing.
-        order.dedup_by_key(|&mut at| (&shapes[at].views, labels.name(at)));
-        order.truncate(MOST_FITTED);
-        let mut labels = labels.select(&order);
-        // One class that holds every shape says nothing about what is alike.
-        if labels
-            .members()
-            .first()
-            .is_some_and(|class| class.len() == labels.len())
-        {
-            labels = labels.keep_only(&[]);
+    /// Fits to a sample of at least one shape.
+    pub fn fit(recipe: &Recipe, sample: &Sample) -> Result<Self, Error> {
+        let mut chains = Vec::new();
+        for (number, view) in recipe.views.iter().enumerate() {
+            let vectors = sample.shapes.iter().map(|views| views[number].view());
+            chains.push(Chain::of_view(view, vectors.collect())?);
         }
-        let learns =
-            labels.class_names().len() > 1 && labels.members().iter().any(|class| class.len() > 1);
-
-        let views = recipe.views.iter().enumerate();
-        let views = views.map(|(v, view)| {
-            Chain::of_view(
-                view,
-                order.iter().map(|&at| shapes[at].views[v].view()).collect(),
-            )
-        });
-        let mut views = views.collect::<Result<Vec<_>, _>>()?;
-        let mut convergence = None;
-        match &recipe.learning {
-            Learning::Mfml(params) | Learning::MfmlConsensus(params) if learns => {
-                let fit = params.fit(
-                    &views
-                        .iter()
-                        .map(|view| view.rows.view())
-                        .collect::<Vec<_>>(),
-                    &labels,
-                )?;
-                let maps = if let Learning::Mfml(_) = recipe.learning {
-                    fit.maps
-                } else {
-                    fit.consensus
-                };
-                for ((chain, map), view) in views.iter_mut().zip(maps).zip(&recipe.views) {
-                    chain.push(Step::Map(map))?;
-                    chain.push(Step::Scale(view.weight))?;
-                }
-                convergence = Some(fit.convergence);
+        let learning = if recipe.learning.needs_labels() && !sample.teaches() {
+            &Learning::Join
+        } else {
+            &recipe.learning
+        };
+        let labels = &sample.labels;
+        let (joint, convergence) = match learning {
+            Learning::Join => {
+                balance(&mut chains, recipe)?;
+                (None, None)
             }
-            Learning::Adaptive(_) => {}
-            _ => views
-                .iter_mut()
-                .zip(&recipe.views)
-                .try_for_each(|(chain, view)| chain.scale_to(view.weight))?,
-        }
-        let joined = join(
-            &views
-                .iter()
-                .map(|view| view.rows.view())
-                .collect::<Vec<_>>(),
-        );
-        let mut reported = |fit: MetricFit| {
-            convergence = Some(fit.convergence);
-            Some(fit.map)
+            Learning::Adaptive(params) => (Some(adaptive(params, &chains, recipe, labels)?), None),
+            Learning::Mfml(params) | Learning::MfmlConsensus(params) => {
+                (None, Some(mfml(params, &mut chains, recipe, labels)?))
+            }
+            Learning::Lmnn(params) => {
+                let fit = params.fit(balance(&mut chains, recipe)?.view(), labels)?;
+                (Some(fit.map), Some(fit.convergence))
+            }
+            Learning::Itml(params) => {
+                let fit = params.fit(balance(&mut chains, recipe)?.view(), labels)?;
+                (Some(fit.map), Some(fit.convergence))
+            }
+            Learning::Whitening(params) => {
+                let map = params.fit(balance(&mut chains, recipe)?.view(), labels)?;
+                (Some(map), None)
+            }
         };
-        let joint = match &recipe.learning {
-            Learning::Adaptive(params) => Some(adaptive(params, &views, recipe, &labels)?),
-            Learning::Lmnn(params) if learns => reported(params.fit(joined.view(), &labels)?),
-            Learning::Itml(params) if learns => reported(params.fit(joined.view(), &labels)?),
-            Learning::Whitening(params) if learns => Some(params.fit(joined.view(), &labels)?),
-            _ => None,
-        };
-        let widths = shapes[0].views.iter().map(|view| view.len());
         Ok(Self {
-            views: widths
-                .zip(views.into_iter().map(|view| view.steps))
-                .collect(),
+            views: chains.into_iter().map(|chain| chain.fused).collect(),
             joint: joint.into_iter().map(Step::Map).collect(),
             convergence,
         })
     }
 
     /// One shape at a time, so that a query rounds exactly as its stored copy did.
-    pub fn embed<F>(&self, recipe: &Recipe, shape: &Features<F>) -> Result<Vec<f32>, Error> {
-        let through = |row: Array2<f64>, steps: &[Step]| {
-            steps
-                .iter()
-                .try_fold(row, |row, step| step.apply(row.view()))
-        };
-        let mut views = Vec::new();
-        for ((values, (width, steps)), view) in
-            shape.views.iter().zip(&self.views).zip(&recipe.views)
-        {
-            if values.len() != *width {
-                return Err(view.descriptor.uneven());
+    pub fn embed(&self, recipe: &Recipe, views: &[Array1<f32>]) -> Result<Vec<f32>, Error> {
+        let mut rows = Vec::new();
+        for ((values, fused), view) in views.iter().zip(&self.views).zip(&recipe.views) {
+            if values.len() != fused.width {
+                return Err(view.descriptor.error(ViewProblem::Uneven));
             }
-            views.push(through(values.mapv(f64::from).insert_axis(Axis(0)), steps)?);
+            let row = values.mapv(f64::from).insert_axis(Axis(0));
+            rows.push(apply_all(&fused.steps, row)?);
         }
-        let joined = join(&views.iter().map(|view| view.view()).collect::<Vec<_>>());
-        Ok(through(joined, &self.joint)?
-            .iter()
-            .map(|&x| x as f32)
-            .collect())
+        let joined = join(rows.iter().map(|row| row.view()));
+        let vector = apply_all(&self.joint, joined)?;
+        Ok(vector.iter().map(|&value| value as f32).collect())
     }
 }

@@ -7,44 +7,37 @@ use isoshape_numerics::Metric;
 use isoshape_rerank::Reranker;
 use serde::{Deserialize, Serialize};
 
+use super::fusion::Fusion;
 use crate::describe::extractor::Extractor;
 use crate::describe::features::Features;
-use crate::fit::fusion::Fusion;
-use crate::{Collection, Error, Fingerprint, MeshFacts, Recipe, Vectors};
-
-/// The version of the serialised form, and of every step that has no version of its own.
-const FORMAT: u32 = 1;
+use crate::describe::versions::Versions;
+use crate::{Collection, Error, Fingerprint, MeshFacts, Recipe, Vectors, ViewSource};
 
 /// A fitted recipe: it turns any mesh into a vector. Made by [`Recipe::fit`].
 ///
 /// Clones are cheap. `Model::default()` is fitted to nothing, and its vectors are the fingerprints.
 ///
-/// It serialises with a format version, its whole recipe and the version of each view, and refuses
-/// to load into a program that would compute other vectors.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Parts", into = "Arc<Parts>")]
+/// It serialises, in any serde format, with its whole recipe and the version of each step. What an
+/// earlier release stored loads with the same [`id`](Self::id), unless a descriptor of its recipe
+/// has changed since.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Model {
-    parts: Arc<Parts>,
-    id: ModelId,
+    pub(crate) parts: Arc<Parts>,
+    pub(crate) id: ModelId,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Parts {
-    format: Format,
-    versions: Vec<u32>,
-    extractor: Extractor,
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Parts {
+    /// Those of the program that fitted it.
+    pub versions: Versions,
+    pub extractor: Extractor,
     /// Without one, the fingerprint is the vector.
-    fusion: Option<Fusion>,
+    pub fusion: Option<Fusion>,
 }
-
-/// Read first, so that a newer form is named as such before its fields confuse the reader.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
-pub(crate) struct Format;
 
 /// A hash of everything that was fitted: equal for two models only if their vectors go together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct ModelId([u8; 16]);
+pub struct ModelId(pub(crate) [u8; 16]);
 
 /// What a [`Model`] makes of one mesh.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -62,38 +55,22 @@ pub struct Description {
 
 impl Default for Model {
     fn default() -> Self {
-        let extractor = Extractor::new(&Recipe::default(), &Collection::new());
-        Self::new(
-            extractor.expect("the default recipe has no codebooks"),
-            None,
-        )
+        let extractor = Extractor::new(&Recipe::default(), &Collection::new())
+            .expect("the default recipe has no codebooks");
+        Self::new(extractor, None)
     }
 }
 
 impl Model {
     pub(crate) fn new(extractor: Extractor, fusion: Option<Fusion>) -> Self {
-        let versions = extractor
-            .recipe
-            .views
-            .iter()
-            .map(|view| view.descriptor.version())
-            .collect();
-        Self::identified(Parts {
-            format: Format,
-            versions,
+        let parts = Parts {
+            versions: Versions::CURRENT,
             extractor,
             fusion,
-        })
-    }
-
-    fn identified(parts: Parts) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(&postcard::to_stdvec(&parts).expect("a model is plain data"));
-        let mut id = [0; 16];
-        hasher.finalize_xof().fill(&mut id);
+        };
         Self {
+            id: ModelId::of(&parts),
             parts: Arc::new(parts),
-            id: ModelId(id),
         }
     }
 
@@ -117,11 +94,18 @@ impl Model {
         self.parts.fusion.is_some()
     }
 
+    /// Whether it was fitted by an earlier release that prepared meshes or took fingerprints in
+    /// another way. It still works, on meshes as this release prepares them.
+    pub fn is_outdated(&self) -> bool {
+        self.parts.versions != Versions::CURRENT
+    }
+
     /// How its vectors are compared.
     pub fn metric(&self) -> Metric {
-        match self.is_fitted() {
-            true => self.recipe().metric,
-            false => Metric::Euclidean,
+        if self.is_fitted() {
+            self.recipe().metric
+        } else {
+            Metric::Euclidean
         }
     }
 
@@ -138,7 +122,12 @@ impl Model {
         self.recipe_mut().attach(descriptor)
     }
 
-    pub(crate) fn recipe_mut(&mut self) -> &mut Recipe {
+    /// Takes the code of its custom views from `sources`; see [`Recipe::attach_from`].
+    pub fn attach_from(&mut self, sources: &[ViewSource]) {
+        self.recipe_mut().attach_from(sources);
+    }
+
+    fn recipe_mut(&mut self) -> &mut Recipe {
         &mut Arc::make_mut(&mut self.parts).extractor.recipe
     }
 
@@ -149,24 +138,26 @@ impl Model {
 
     /// [`describe`](Self::describe), for a recipe with views of plain vectors.
     pub fn describe_with(&self, mesh: &TriMesh, vectors: &Vectors) -> Result<Description, Error> {
-        self.embed(self.parts.extractor.features(mesh, vectors)?.0)
+        let (features, _) = self.parts.extractor.features(mesh, vectors)?;
+        self.embed(features)
     }
 
     pub(crate) fn vector(&self, shape: &Features) -> Result<Vec<f32>, Error> {
+        let version = self.parts.versions.fingerprint;
         match &self.parts.fusion {
-            Some(fusion) => fusion.embed(self.recipe(), shape),
-            None => Ok(shape.fingerprint.values().to_vec()),
+            Some(fusion) => fusion.embed(self.recipe(), &shape.views),
+            None => Ok(shape.fingerprint.values_of_version(version).to_vec()),
         }
     }
 
     pub(crate) fn check(&self, description: &Description) -> Result<(), Error> {
-        match description.model == self.id {
-            true => Ok(()),
-            false => Err(Error::Incompatible(format!(
-                "the description is from the model {}, not {}: describe the mesh again",
-                description.model, self.id
-            ))),
+        if description.model != self.id {
+            return Err(Error::OtherModel {
+                found: description.model,
+                expected: self.id,
+            });
         }
+        Ok(())
     }
 
     pub(crate) fn embed(&self, shape: Features) -> Result<Description, Error> {
@@ -176,50 +167,6 @@ impl Model {
             facts: shape.facts,
             model: self.id,
         })
-    }
-}
-
-impl From<Model> for Arc<Parts> {
-    fn from(model: Model) -> Self {
-        model.parts
-    }
-}
-
-impl TryFrom<Parts> for Model {
-    type Error = Error;
-
-    fn try_from(parts: Parts) -> Result<Self, Error> {
-        for (view, &stored) in parts.extractor.recipe.views.iter().zip(&parts.versions) {
-            let ours = view.descriptor.version();
-            if stored != ours {
-                let problem = format!(
-                    "was fitted at version {stored}, and this program has {ours}: fit again"
-                );
-                return Err(view.descriptor.problem(problem));
-            }
-        }
-        Ok(Self::identified(parts))
-    }
-}
-
-impl From<Format> for u32 {
-    fn from(_: Format) -> Self {
-        FORMAT
-    }
-}
-
-impl TryFrom<u32> for Format {
-    type Error = Error;
-
-    fn try_from(format: u32) -> Result<Self, Error> {
-        let problem = || {
-            format!(
-                "it has format version {format}, and this program reads {FORMAT}: upgrade isoshape"
-            )
-        };
-        (format == FORMAT)
-            .then_some(Self)
-            .ok_or_else(|| Error::Incompatible(problem()))
     }
 }
 

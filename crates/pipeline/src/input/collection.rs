@@ -6,12 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use isoshape_geometry::TriMesh;
-use isoshape_mesh_io::MeshFile;
 use isoshape_numerics::{Labels, natural_order};
 use rayon::prelude::*;
 
-use crate::input::progress::{Callback, report};
-use crate::{Error, Progress, Stage};
+use super::progress::Reporter;
+use crate::{Error, Progress, Skipped, Stage};
 
 /// A shape's plain vectors, by the name of their view.
 pub type Vectors = BTreeMap<String, Vec<f32>>;
@@ -26,7 +25,7 @@ pub struct Collection {
     pub(crate) items: Vec<Item>,
     positions: HashMap<String, usize>,
     skipped: Vec<Skipped>,
-    pub(crate) progress: Option<Callback>,
+    reporter: Reporter,
 }
 
 #[derive(Clone)]
@@ -42,38 +41,6 @@ enum Origin {
     File(PathBuf),
     Memory(Arc<TriMesh>),
     Loader(Arc<Loader>),
-}
-
-/// A file or shape that a job left out while the rest finished.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Skipped {
-    /// Its id.
-    pub id: String,
-    /// Why.
-    pub cause: String,
-}
-
-impl Skipped {
-    /// The shape `id`, left out because of `error`.
-    pub fn new(id: impl Into<String>, error: &Error) -> Self {
-        let mut cause = error.to_string();
-        // The id already names the file.
-        if let Error::Read(read) = error
-            && let Some(path) = read.path()
-        {
-            cause = cause.replacen(&format!("{}: ", path.display()), "", 1);
-        }
-        Self {
-            id: id.into(),
-            cause,
-        }
-    }
-}
-
-impl std::fmt::Display for Skipped {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{}: {}", self.id, self.cause)
-    }
 }
 
 impl Item {
@@ -97,11 +64,10 @@ impl Collection {
         let mut listing = isoshape_mesh_io::find_meshes(dir)?;
         listing.files.sort_by(|a, b| natural_order(&a.id, &b.id));
         let mut shapes = Self::new();
+        shapes.skipped = Skipped::from_listing(&listing);
         for file in listing.files {
             shapes.insert_file(file.id, file.path);
         }
-        let skipped = |(MeshFile { id, .. }, cause)| Skipped { id, cause };
-        shapes.skipped = listing.skipped.into_iter().map(skipped).collect();
         Ok(shapes)
     }
 
@@ -129,7 +95,7 @@ impl Collection {
 
     fn put(&mut self, id: String, origin: Origin) {
         match self.positions.get(&id) {
-            Some(&at) => self.items[at].origin = origin,
+            Some(&position) => self.items[position].origin = origin,
             None => self.push(Item {
                 id,
                 label: None,
@@ -153,15 +119,15 @@ impl Collection {
 
     /// Gives a shape its values for the view [`View::vectors`](crate::View::vectors) of that name.
     pub fn set_vector(&mut self, id: &str, view: &str, values: Vec<f32>) -> Result<(), Error> {
-        let at = self.position(id)?;
-        self.items[at].vectors.insert(view.into(), values);
+        let position = self.position(id)?;
+        self.items[position].vectors.insert(view.into(), values);
         Ok(())
     }
 
     /// Sets or clears the label of one shape.
     pub fn set_label(&mut self, id: &str, label: Option<&str>) -> Result<(), Error> {
-        let at = self.position(id)?;
-        self.items[at].label = label.map(String::from);
+        let position = self.position(id)?;
+        self.items[position].label = label.map(String::from);
         Ok(())
     }
 
@@ -173,8 +139,8 @@ impl Collection {
                 shapes: self.len(),
             });
         }
-        for (at, item) in self.items.iter_mut().enumerate() {
-            item.label = labels.name(at).map(String::from);
+        for (position, item) in self.items.iter_mut().enumerate() {
+            item.label = labels.name(position).map(String::from);
         }
         Ok(())
     }
@@ -185,7 +151,17 @@ impl Collection {
         &mut self,
         callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) {
-        self.progress = Some(Arc::new(callback));
+        self.set_reporter(Reporter::new(callback));
+    }
+
+    /// What jobs over this collection report to.
+    pub fn reporter(&self) -> &Reporter {
+        &self.reporter
+    }
+
+    /// [`on_progress`](Self::on_progress), for a backend that passes on its own callbacks.
+    pub fn set_reporter(&mut self, reporter: Reporter) {
+        self.reporter = reporter;
     }
 
     /// The number of shapes.
@@ -226,12 +202,12 @@ impl Collection {
     /// The shapes at `positions`, with the same callback.
     pub(crate) fn select(&self, positions: &[usize]) -> Self {
         let mut chosen = Self {
-            progress: self.progress.clone(),
+            reporter: self.reporter.clone(),
             ..Self::new()
         };
-        positions
-            .iter()
-            .for_each(|&at| chosen.push(self.items[at].clone()));
+        for &position in positions {
+            chosen.push(self.items[position].clone());
+        }
         chosen
     }
 
@@ -243,13 +219,13 @@ impl Collection {
         step: impl Fn(I) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
         let (total, finished) = (inputs.len(), AtomicUsize::new(0));
-        let report =
-            |done| (self.progress.iter()).try_for_each(|to| report(to, stage, done, total));
-        report(0)?;
+        self.reporter.report(stage, 0, total)?;
         // Meshes differ a thousandfold in cost, so each is a task of its own.
         let steps = inputs.into_par_iter().with_max_len(1).map(|input| {
             let output = step(input);
-            report(finished.fetch_add(1, Ordering::Relaxed) + 1).map(|()| output)
+            let done = finished.fetch_add(1, Ordering::Relaxed) + 1;
+            self.reporter.report(stage, done, total)?;
+            Ok(output)
         });
         steps.collect()
     }
@@ -258,9 +234,9 @@ impl Collection {
 impl<S: Into<String>> FromIterator<(S, TriMesh)> for Collection {
     fn from_iter<I: IntoIterator<Item = (S, TriMesh)>>(meshes: I) -> Self {
         let mut shapes = Self::new();
-        meshes
-            .into_iter()
-            .for_each(|(id, mesh)| shapes.insert(id, mesh));
+        for (id, mesh) in meshes {
+            shapes.insert(id, mesh);
+        }
         shapes
     }
 }

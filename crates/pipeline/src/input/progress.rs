@@ -40,13 +40,44 @@ impl std::fmt::Display for Stage {
     }
 }
 
-/// What a job reports to.
-pub type Callback = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
+type Callback = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
 
-/// Tells `to` that `done` of `total` steps are finished, and fails if it asks to stop.
-pub fn report(to: &Callback, stage: Stage, done: usize, total: usize) -> Result<(), Error> {
-    match to(Progress { stage, done, total }) {
-        ControlFlow::Continue(()) => Ok(()),
-        ControlFlow::Break(()) => Err(Error::Cancelled),
+/// The callbacks that a job reports to. The default has none, and clones are cheap.
+#[derive(Clone, Default)]
+pub struct Reporter {
+    callbacks: Vec<Arc<Callback>>,
+}
+
+impl Reporter {
+    /// One that reports to `callback`, which ends the job by returning `Break`.
+    pub fn new(callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self {
+            callbacks: vec![Arc::new(callback)],
+        }
+    }
+
+    /// One that reports to this one's callbacks, and then to those of `other`.
+    #[must_use]
+    pub fn and(&self, other: &Self) -> Self {
+        Self {
+            callbacks: [&self.callbacks[..], &other.callbacks].concat(),
+        }
+    }
+
+    /// Says that `done` of `total` steps are finished. It fails with [`Error::Cancelled`] if a
+    /// callback asks to stop.
+    pub fn report(&self, stage: Stage, done: usize, total: usize) -> Result<(), Error> {
+        for callback in &self.callbacks {
+            if callback(Progress { stage, done, total }).is_break() {
+                return Err(Error::Cancelled);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Reporter {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Reporter").finish_non_exhaustive()
     }
 }

@@ -4,20 +4,21 @@ use std::collections::{BTreeSet, HashMap};
 use isoshape_descriptors::Descriptor;
 use isoshape_geometry::TriMesh;
 use isoshape_numerics::NeighborGraph;
-use serde::{Deserialize, Serialize};
 
-use crate::fit::model::Format;
-use crate::storage::{self, Gallery};
+use super::duplicates::duplicates;
+use super::gallery::{self, Gallery};
+use super::graph::{build_graph, place};
 use crate::{
-    Collection, DescribedCollection, Description, Entry, Error, Hits, Model, Query, Recipe, Search,
-    Skipped,
+    Collection, DescribedCollection, Description, Entry, Error, Flaw, Hits, Model, Query, Recipe,
+    Search, Skipped,
 };
 
 /// Shapes in memory, to search. Made by [`Recipe::index`], or empty from a [`Model`].
 ///
 /// Its model never changes. `Index::default()` has nothing fitted and searches on fingerprints.
-/// It serialises whole, with a format version. To keep a shared index unlocked while a mesh is
-/// described, give a clone of its [`model`](Self::model) that job and pass in the [`Description`].
+/// It serialises whole, in any serde format, and what an earlier release stored loads as its
+/// [`Model`] does. To keep a shared index unlocked while a mesh is described,
+/// give a clone of its [`model`](Self::model) that job and pass in the [`Description`].
 ///
 /// ```
 /// use isoshape_mesh_ops::{Creature, Species};
@@ -33,28 +34,15 @@ use crate::{
 /// assert!(others.len() == 3 && others.iter().all(|hit| hit.id != "Octopus"));
 /// # Ok::<(), isoshape_pipeline::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Stored")]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Index {
-    format: Format,
     model: Model,
     entries: Vec<Entry>,
     graph: Option<NeighborGraph>,
-    skipped: Vec<Skipped>,
-    #[serde(skip)]
+    pub(crate) skipped: Vec<Skipped>,
     positions: HashMap<String, usize>,
-    #[serde(skip)]
+    /// The hash and the position of each shape.
     hashes: BTreeSet<([u8; 32], usize)>,
-}
-
-#[derive(Deserialize)]
-struct Stored {
-    #[serde(rename = "format")]
-    _format: Format,
-    model: Model,
-    entries: Vec<Entry>,
-    graph: Option<NeighborGraph>,
-    skipped: Vec<Skipped>,
 }
 
 impl Recipe {
@@ -71,23 +59,25 @@ impl Index {
         Self::from_parts(model, Vec::new(), None).expect("no shapes need no graph")
     }
 
-    /// Puts an index together from what a [`Gallery`] holds.
-    #[doc(hidden)]
+    /// Puts an index together from what a [`Gallery`] holds: `graph` has the vector that `model`
+    /// gave each of `entries`, in their order.
     pub fn from_parts(
         model: Model,
         entries: Vec<Entry>,
         graph: Option<NeighborGraph>,
     ) -> Result<Self, Error> {
-        let ids = entries.iter().map(|entry| entry.id.clone());
-        let positions: HashMap<_, _> = ids.zip(0..).collect();
+        let shapes = entries.len();
         let vectors = graph.as_ref().map_or(0, |graph| graph.vectors().len());
-        if [positions.len(), vectors] != [entries.len(); 2] {
-            let problem = "the index does not have one id and one vector for each shape";
-            return Err(Error::Incompatible(format!("{problem}: build it again")));
+        if vectors != shapes {
+            return Err(Flaw::VectorCount { vectors, shapes }.into());
         }
-        (entries.iter()).try_for_each(|entry| entry.check_like(&entries[0]))?;
+        let mut positions = HashMap::new();
+        for (position, entry) in entries.iter().enumerate() {
+            if positions.insert(entry.id.clone(), position).is_some() {
+                return Err(Flaw::RepeatedId(entry.id.clone()).into());
+            }
+        }
         Ok(Self {
-            format: Format,
             model,
             hashes: entries.iter().map(|entry| entry.hash).zip(0..).collect(),
             entries,
@@ -124,7 +114,9 @@ impl Index {
 
     /// The shape of that id.
     pub fn get(&self, id: &str) -> Option<&Entry> {
-        self.positions.get(id).map(|&at| &self.entries[at])
+        self.positions
+            .get(id)
+            .map(|&position| &self.entries[position])
     }
 
     /// What was left out when the index was built, and why.
@@ -141,51 +133,57 @@ impl Index {
     pub fn insert_described(
         &mut self,
         id: impl Into<String>,
-        mut description: Description,
+        description: Description,
     ) -> Result<(), Error> {
         self.model.check(&description)?;
-        let vector = std::mem::take(&mut description.vector);
-        let mut entry = Entry::new(id.into(), None, description);
-        entry.check_like(self.entries.first().unwrap_or(&entry))?;
-        let at = self.positions.get(&entry.id).map_or(self.len(), |&at| at);
-        storage::place(&self.model, &mut self.graph, at, &vector)?;
-        if let Some(old) = self.entries.get_mut(at) {
-            self.hashes.remove(&(old.hash, at));
+        let mut entry = Entry::new(id.into(), None, &description.facts, description.fingerprint);
+        let position = self.positions.get(&entry.id).copied().unwrap_or(self.len());
+        place(&self.model, &mut self.graph, position, &description.vector)?;
+        if let Some(old) = self.entries.get_mut(position) {
+            self.hashes.remove(&(old.hash, position));
             entry.label = old.label.take();
             *old = entry;
         } else {
             self.entries.push(entry);
         }
-        self.register(at);
+        self.register(position);
         Ok(())
     }
 
     /// Sets or clears a shape's label. The model does not learn from it.
     pub fn set_label(&mut self, id: &str, label: Option<&str>) -> Result<(), Error> {
-        let at = (self.positions.get(id)).ok_or_else(|| Error::UnknownId(id.into()))?;
-        self.entries[*at].label = label.map(String::from);
+        let position = self
+            .positions
+            .get(id)
+            .ok_or_else(|| Error::UnknownId(id.into()))?;
+        self.entries[*position].label = label.map(String::from);
         Ok(())
     }
 
     /// Removes a shape and returns it.
     pub fn remove(&mut self, id: &str) -> Result<Entry, Error> {
-        let at = (self.positions.remove(id)).ok_or_else(|| Error::UnknownId(id.into()))?;
-        let entry = self.entries.swap_remove(at);
-        self.hashes.remove(&(entry.hash, at));
-        if let Some(moved) = self.entries.get(at) {
+        let position = self
+            .positions
+            .remove(id)
+            .ok_or_else(|| Error::UnknownId(id.into()))?;
+        let entry = self.entries.swap_remove(position);
+        self.hashes.remove(&(entry.hash, position));
+        if let Some(moved) = self.entries.get(position) {
             self.hashes.remove(&(moved.hash, self.entries.len()));
-            self.register(at);
+            self.register(position);
         }
-        match &mut self.graph {
-            Some(graph) if !self.entries.is_empty() => drop(graph.swap_remove(at)),
-            graph => *graph = None,
+        if self.entries.is_empty() {
+            self.graph = None;
+        } else if let Some(graph) = &mut self.graph {
+            graph.swap_remove(position);
         }
         Ok(entry)
     }
 
-    fn register(&mut self, at: usize) {
-        self.positions.insert(self.entries[at].id.clone(), at);
-        self.hashes.insert((self.entries[at].hash, at));
+    fn register(&mut self, position: usize) {
+        self.positions
+            .insert(self.entries[position].id.clone(), position);
+        self.hashes.insert((self.entries[position].hash, position));
     }
 
     /// The shapes most like a mesh, a [`Description`] or a stored id, re-ranked as the recipe says.
@@ -197,18 +195,17 @@ impl Index {
         query: impl Into<Query<'a>>,
         search: impl Into<Search<'a>>,
     ) -> Result<Hits, Error> {
-        self.find(query.into(), &search.into())
+        gallery::search(self, query.into(), &search.into())
     }
 
     /// The groups of shapes that are one object in one pose, though perhaps mirrored, rescaled or
     /// remeshed, in natural order. Each member is a
     /// [duplicate](crate::Fingerprint::is_duplicate_of) of some other member.
     pub fn duplicates(&self) -> Vec<Vec<String>> {
-        storage::duplicates(&self.entries).expect("the fingerprints have one length")
+        duplicates(&self.entries)
     }
 }
 
-#[doc(hidden)]
 impl Gallery for Index {
     type Error = Error;
 
@@ -234,11 +231,7 @@ impl Gallery for Index {
 
     fn copies(&self, hash: &[u8; 32]) -> Result<Vec<usize>, Error> {
         let copies = self.hashes.range((*hash, 0)..=(*hash, usize::MAX));
-        Ok(copies.map(|&(_, at)| at).collect())
-    }
-
-    fn has_labels(&self) -> Result<bool, Error> {
-        Ok(true)
+        Ok(copies.map(|&(_, position)| position).collect())
     }
 }
 
@@ -252,28 +245,23 @@ impl TryFrom<DescribedCollection> for Index {
     type Error = Error;
 
     fn try_from(shapes: DescribedCollection) -> Result<Self, Error> {
-        let (model, mut values, mut entries) = (shapes.model, Vec::new(), Vec::new());
+        let model = shapes.model;
+        let (mut values, mut entries) = (Vec::new(), Vec::new());
         for (id, description) in shapes.ids.into_iter().zip(shapes.descriptions) {
             model.check(&description)?;
             values.extend(&description.vector);
             let label = shapes.labels.name(entries.len()).map(String::from);
-            entries.push(Entry::new(id, label, description));
+            entries.push(Entry::new(
+                id,
+                label,
+                &description.facts,
+                description.fingerprint,
+            ));
         }
-        let graph = storage::graph(&model, values, entries.len())?;
+        let graph = build_graph(&model, values, entries.len())?;
         Ok(Self {
             skipped: shapes.skipped,
             ..Self::from_parts(model, entries, graph)?
-        })
-    }
-}
-
-impl TryFrom<Stored> for Index {
-    type Error = Error;
-
-    fn try_from(stored: Stored) -> Result<Self, Error> {
-        Ok(Self {
-            skipped: stored.skipped,
-            ..Self::from_parts(stored.model, stored.entries, stored.graph)?
         })
     }
 }

@@ -1,6 +1,8 @@
 //! Finding the shapes that are like a query, or like each other.
 
+pub mod duplicates;
 pub mod gallery;
-pub mod groups;
+pub mod graph;
+mod groups;
 pub mod index;
 pub mod query;

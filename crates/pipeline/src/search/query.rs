@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use isoshape_geometry::{Size, TriMesh};
 use serde::{Deserialize, Serialize};
 
-use crate::{Description, Fingerprint};
+use crate::{Description, Fingerprint, MeshFacts};
 
 /// Where a search starts. A `&TriMesh`, a `&Description` and a `&str` each convert to one.
 #[derive(Debug, Clone, Copy)]
@@ -66,6 +66,24 @@ pub struct Hits {
     pub(crate) class: Option<String>,
 }
 
+impl Entry {
+    /// The entry of a shape, from its [`Description`] or its features.
+    pub fn new(
+        id: String,
+        label: Option<String>,
+        facts: &MeshFacts,
+        fingerprint: Fingerprint,
+    ) -> Self {
+        Self {
+            id,
+            label,
+            hash: facts.hash,
+            size: facts.size,
+            fingerprint,
+        }
+    }
+}
+
 impl<'a> Search<'a> {
     /// The best `count` shapes, or all if there are fewer.
     pub fn top(count: usize) -> Self {
@@ -86,6 +104,13 @@ impl<'a> Search<'a> {
     pub fn only(mut self, filter: impl Fn(&str) -> bool + Send + Sync + 'a) -> Self {
         self.filter = Some(Box::new(filter));
         self
+    }
+
+    /// Whether `shape` passes the filter and the cutoff.
+    pub(crate) fn admits(&self, shape: &Entry, query: &Entry) -> bool {
+        let is_near = |cutoff| query.fingerprint.distance(&shape.fingerprint) <= cutoff;
+        self.filter.as_ref().is_none_or(|filter| filter(&shape.id))
+            && self.cutoff.is_none_or(is_near)
     }
 }
 

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use isoshape_eval::LabelSource;
-use isoshape_pipeline::storage::{self, Features};
+use isoshape_pipeline::backend::{self, Features};
 use isoshape_pipeline::{Collection, Hits, Model, Recipe, Vectors};
 use isoshape_store::Library;
 use rayon::prelude::*;
@@ -40,8 +40,8 @@ fn mcgill_answers_new_queries_and_grows_as_if_built_at_once() {
     );
     let extract = |id: &&str| {
         let mesh = files.mesh(id).unwrap();
-        let (features, mesh) = storage::extract(&model, &mesh, &Vectors::new()).unwrap();
-        (id.to_string(), features, mesh)
+        let shape = backend::extract(&model, &mesh, &Vectors::new()).unwrap();
+        (id.to_string(), shape.features, shape.prepared)
     };
     let shapes: Vec<(String, Features, _)> = files.ids().par_iter().map(extract).collect();
     let create = |name| Library::create(place.path(name), Recipe::default()).unwrap();
