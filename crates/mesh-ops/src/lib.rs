@@ -29,6 +29,7 @@ mod orient;
 pub mod perturb;
 mod pieces;
 mod refine;
+pub mod render;
 mod repair;
 mod rotation;
 mod sample;

@@ -1,10 +1,11 @@
-//! A software renderer for thumbnails: orthographic, shaded on both sides, and antialiased.
+//! Thumbnails: orthographic, shaded on both sides, and antialiased.
 
 use std::f64::consts::PI;
 
 use anyhow::Result;
-use isoshape::geometry::vec3::{add, cross, dot, norm, scale, sub, unit};
+use isoshape::geometry::vec3::{add, cross, dot, scale, sub, unit};
 use isoshape::mesh_io::TriMesh;
+use isoshape::mesh_ops::render::visible_faces;
 use isoshape::mesh_ops::{drop_specks, orient, repair, simplify, vertex_normals};
 
 use super::picture::data_uri;
@@ -71,7 +72,7 @@ impl Camera {
     }
 
     /// The vertices in pixels, filling a square of `side`, and the pixels to one of the mesh's units.
-    fn project(self, mesh: &TriMesh, side: usize) -> (Vec<Point>, f64) {
+    fn project(self, mesh: &TriMesh, side: usize) -> (Vec<[f32; 3]>, f64) {
         let turned: Vec<_> = mesh.vertices().iter().map(|&p| self.turn(p)).collect();
         let bound = |pick: fn(f64, f64) -> f64| -> Point {
             std::array::from_fn(|i| turned.iter().fold(turned[0][i], |m, p| pick(m, p[i])))
@@ -81,7 +82,7 @@ impl Camera {
         let (zoom, half) = (0.92 * side as f64 / span[0].max(span[1]), side as f64 / 2.0);
         let place = |&p: &Point| {
             let [x, y, z] = scale(sub(p, middle), zoom);
-            [half + x, half - y, z]
+            [half + x, half - y, z].map(|at| at as f32)
         };
         (turned.iter().map(place).collect(), zoom)
     }
@@ -95,12 +96,8 @@ fn telling_view(mesh: &TriMesh) -> Point {
         let radius = (1.0 - z * z).sqrt();
         let towards = [radius * cos, radius * sin, z];
         let (points, zoom) = Camera::facing(towards).project(mesh, TRIAL_SIDE);
-        let mut covered = [false; TRIAL_SIDE * TRIAL_SIDE];
-        for face in mesh.faces() {
-            let corners = face.map(|v| points[v as usize]);
-            rasterize(corners, TRIAL_SIDE, |at, _| covered[at] = true);
-        }
-        let pixels = covered.iter().filter(|&&covered| covered).count();
+        let faces = visible_faces(&points, mesh.faces(), TRIAL_SIDE);
+        let pixels = faces.iter().flatten().count();
         (pixels as f64 / (zoom * zoom), towards)
     };
     let best = (0..VIEWS).map(trial).max_by(|a, b| a.0.total_cmp(&b.0));
@@ -113,63 +110,30 @@ fn telling_view(mesh: &TriMesh) -> Point {
 fn shade(mesh: &TriMesh, camera: Camera, side: usize) -> Vec<f32> {
     let (points, _) = camera.project(mesh, side);
     let normals = vertex_normals(mesh);
-    let mut depths = vec![f32::NEG_INFINITY; side * side];
-    let mut samples = vec![1.0; side * side];
     let light = unit([-0.45, 0.6, 0.66]);
-    for (f, face) in mesh.faces().iter().enumerate() {
-        let flat = camera.turn(unit(mesh.area_vector(f)));
-        let normals = face.map(|v| {
-            let smooth = camera.turn(normals[v as usize]);
-            let normal = if dot(smooth, flat) > CREASE {
-                smooth
-            } else {
-                flat
-            };
-            scale(normal, flat[2].signum())
+    let brightness = |(at, visible): (usize, Option<u32>)| {
+        let Some(face) = visible.map(|face| face as usize) else {
+            return 1.0;
+        };
+        let vertices = mesh.faces()[face].map(|vertex| vertex as usize);
+        let flat = camera.turn(unit(mesh.area_vector(face)));
+        let normals = vertices.map(|vertex| {
+            let smooth = camera.turn(normals[vertex]);
+            let is_crease = dot(smooth, flat) <= CREASE;
+            scale(if is_crease { flat } else { smooth }, flat[2].signum())
         });
-        let corners = face.map(|v| points[v as usize]);
-        rasterize(corners, side, |at, weights| {
-            let depth = dot(weights, corners.map(|p| p[2])) as f32;
-            if depth > depths[at] {
-                let normal: Point = std::array::from_fn(|i| dot(weights, normals.map(|n| n[i])));
-                let lit = (dot(normal, light) / norm(normal)).max(0.0);
-                // The term that faces the viewer darkens outlines, and so parts crossing limbs.
-                let brightness = 0.04 + 0.24 * normal[2].max(0.0) + 0.4 * lit + 0.12 * lit.powi(16);
-                (depths[at], samples[at]) = (depth, brightness as f32);
-            }
-        });
-    }
-    samples
+        let centre = [(at % side) as f64 + 0.5, (at / side) as f64 + 0.5, 0.0];
+        let weights = corner_weights(vertices.map(|at| points[at].map(f64::from)), centre);
+        let normal = unit([0, 1, 2].map(|axis| dot(weights, normals.map(|normal| normal[axis]))));
+        let lit = dot(normal, light).max(0.0);
+        // The term that faces the viewer darkens outlines, and so parts crossing limbs.
+        (0.04 + 0.24 * normal[2].max(0.0) + 0.4 * lit + 0.12 * lit.powi(16)) as f32
+    };
+    let faces = visible_faces(&points, mesh.faces(), side);
+    faces.into_iter().enumerate().map(brightness).collect()
 }
 
-/// Visits each pixel whose centre is in the triangle, with the weights of the three corners.
-fn rasterize([a, b, c]: [Point; 3], side: usize, mut visit: impl FnMut(usize, Point)) {
-    let area = cross(sub(b, a), sub(c, a))[2];
-    if area.abs() < 1e-12 {
-        return;
-    }
-    // Each weight is a plane (slope in x, slope in y, offset), zero along the opposite edge.
-    let planes = [(b, c), (c, a), (a, b)].map(|(p, q)| {
-        scale(
-            [p[1] - q[1], q[0] - p[0], p[0] * q[1] - p[1] * q[0]],
-            1.0 / area,
-        )
-    });
-    let centres = |low: f64, high: f64| (low + 0.5) as usize..((high + 0.5) as usize).min(side);
-    for row in centres(a[1].min(b[1]).min(c[1]), a[1].max(b[1]).max(c[1])) {
-        let y = row as f64 + 0.5;
-        let (mut left, mut right) = (0.0, side as f64);
-        for [slope, rise, offset] in planes {
-            let zero = -(rise * y + offset) / slope;
-            if slope > 0.0 {
-                left = zero.max(left);
-            } else if slope < 0.0 {
-                right = zero.min(right);
-            }
-        }
-        for column in centres(left, right) {
-            let centre = [column as f64 + 0.5, y, 1.0];
-            visit(row * side + column, planes.map(|plane| dot(plane, centre)));
-        }
-    }
+/// The barycentric weights of a point in a projected triangle, up to a common factor.
+fn corner_weights([a, b, c]: [Point; 3], point: Point) -> Point {
+    [(b, c), (c, a), (a, b)].map(|(p, q)| cross(sub(p, point), sub(q, point))[2].abs())
 }
