@@ -7,7 +7,7 @@
 //! | a row for each | descriptors |
 //! | --- | --- |
 //! | vertex | [`Hks`], [`Wks`], [`SiHks`], [`GeodesicBalls`], [`LocalMoments`], [`Thickness`] |
-//! | keypoint or sample | [`Msc`], [`Lsf`] |
+//! | keypoint or sample | [`Msc`], [`Lsf`], [`DepthPatches`] |
 //! | shape | [`ShapeDna`], [`Mft`], [`SdGdm`], [`ThicknessProfile`], [`LogSize`] |
 //!
 //! ```
@@ -19,6 +19,7 @@
 //! # Ok::<(), isoshape_descriptors::Error>(())
 //! ```
 
+mod depth_patches;
 mod descriptor;
 mod error;
 mod geodesic_balls;
@@ -40,6 +41,7 @@ mod thickness;
 mod value_scale;
 mod wks;
 
+pub use depth_patches::DepthPatches;
 pub use descriptor::{Descriptor, Signature};
 pub use error::Error;
 pub use geodesic_balls::GeodesicBalls;

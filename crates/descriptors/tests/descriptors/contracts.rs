@@ -11,6 +11,7 @@ fn all() -> Vec<(Box<dyn Descriptor>, f32)> {
     // Its samples are drawn anew when the faces come in another order.
     const SAMPLING: f32 = 0.05;
     vec![
+        (Box::new(DepthPatches::default()), ROUNDING),
         (Box::new(GeodesicBalls::default()), ROUNDING),
         (Box::new(Hks::default()), ROUNDING),
         (Box::new(LocalMoments::default()), ROUNDING),
