@@ -1,7 +1,7 @@
 //! Turns a weighted set of vectors, of any size and in any order, into one vector.
 //!
 //! [`KMeans`] fits a [`Codebook`], which counts votes for its words in a bag; an [`Assignment`]
-//! says how a point votes, and [`Cells`] keep votes apart by place and scale.
+//! says how a point votes, and [`Cells`] keep votes apart by place and scale. It also gives VLAD.
 //! [`GmmParams`] fits a [`Gmm`], which gives Fisher and super vectors.
 //! [`quantiles`] needs no fitting.
 //!
@@ -32,6 +32,7 @@ mod pooling;
 mod quantiles;
 mod scan;
 mod seeding;
+mod vlad;
 
 pub use codebook::{Assignment, Codebook};
 pub use em::GmmParams;
