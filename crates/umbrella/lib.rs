@@ -53,6 +53,7 @@
 //! | [`mesh_ops`] | a mesh | a repaired or simplified one |
 //! | [`spectral`] | a mesh | its Laplacian, eigenpairs and geodesics |
 //! | [`descriptors`] | eigenpairs | signatures |
+//! | [`matching`] | two meshes | how they align, differ and correspond |
 //! | [`encoding`] | a set of vectors | one vector |
 //! | [`metric_learning`] | vectors, and perhaps labels | a better metric |
 //! | [`rerank`] | distances | better distances |
@@ -65,6 +66,7 @@ pub use isoshape_encoding as encoding;
 pub use isoshape_eval as eval;
 pub use isoshape_geometry as geometry;
 pub use isoshape_geometry::TriMesh;
+pub use isoshape_matching as matching;
 pub use isoshape_mesh_io as mesh_io;
 pub use isoshape_mesh_ops as mesh_ops;
 pub use isoshape_metric_learning as metric_learning;

@@ -1,0 +1,7 @@
+//! Two shapes against each other.
+
+#![forbid(unsafe_code)]
+
+mod error;
+
+pub use error::Error;
