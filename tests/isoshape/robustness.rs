@@ -34,14 +34,21 @@ fn people_in_shared_poses_group_by_person() {
 
 #[test]
 #[ignore = "describes 1,000 meshes"]
-fn individuals_are_told_apart_on_average_over_species() {
-    // Snake, bird and starfish alone fall short.
-    let scores = Species::ALL.map(individuals);
-    assert!(scores.iter().sum::<f64>() / scores.len() as f64 >= 0.9);
+fn individuals_of_every_species_are_told_apart() {
+    for species in Species::ALL {
+        let floor = match species {
+            Species::Snake => 0.83,
+            Species::Bird => 0.85,
+            Species::Starfish => 0.86,
+            _ => 0.99,
+        };
+        let score = individuals(species);
+        assert!(score >= floor, "{species}: {score}");
+    }
 }
 
 #[test]
-fn an_exact_copy_comes_first_in_the_smallest_collections() {
+fn a_copy_comes_first_in_the_smallest_collections() {
     for count in [1, 2, 5] {
         let meshes = creatures(count, 1);
         let index = Recipe::default()
@@ -53,6 +60,12 @@ fn an_exact_copy_comes_first_in_the_smallest_collections() {
                 (hits.len(), &hits[0].id, hits[0].distance),
                 (count, id, 0.0)
             );
+            // An exact copy is found by its hash. A turned one only the descriptors can find.
+            let hits = index.search(&perturb::rotate(mesh, 7), 10).unwrap();
+            assert_eq!(&hits[0].id, id);
+            for other in &hits[1..] {
+                assert!(4.0 * hits[0].distance < other.distance, "{id}: {hits:?}");
+            }
         }
     }
 }
