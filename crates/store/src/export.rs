@@ -5,8 +5,9 @@ use isoshape_numerics::natural_order;
 use isoshape_pipeline::Entry;
 use ndarray::Array2;
 
+use crate::disk::entries;
 use crate::error::Cause;
-use crate::{Error, Library, rows};
+use crate::{Error, Library};
 
 /// A library's vectors, in the natural order of their ids.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,16 +22,16 @@ pub struct Export {
 impl Library {
     /// All ids and vectors.
     pub fn export(&self) -> Result<Export, Error> {
-        let read = self.read(|state| Ok((rows::entries(&state.db)?, state.vectors()?)))?;
-        let (entries, (values, count)) = read;
-        let mut entries = Vec::from_iter(entries.into_iter().enumerate());
-        entries.sort_by(|a, b| natural_order(&a.1.id, &b.1.id));
-        let width = values.len().checked_div(count).unwrap_or(0);
+        let (entries, values) =
+            self.read_upgraded(|state| Ok((entries::all(&state.db)?, state.vectors()?)))?;
+        let width = values.len().checked_div(entries.len()).unwrap_or(0);
+        let mut numbered = Vec::from_iter(entries.into_iter().enumerate());
+        numbered.sort_by(|(_, a), (_, b)| natural_order(&a.id, &b.id));
+        let (positions, entries): (Vec<usize>, Vec<Entry>) = numbered.into_iter().unzip();
+        let value = |(row, column): (usize, usize)| values[positions[row] * width + column];
         Ok(Export {
-            vectors: Array2::from_shape_fn((count, width), |(i, j)| {
-                values[entries[i].0 * width + j]
-            }),
-            entries: entries.into_iter().map(|(_, entry)| entry).collect(),
+            vectors: Array2::from_shape_fn((entries.len(), width), value),
+            entries,
         })
     }
 }

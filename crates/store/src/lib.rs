@@ -24,24 +24,24 @@
 
 #![forbid(unsafe_code)]
 
-mod blob;
+mod change;
+mod disk;
 mod error;
 mod export;
-mod file;
 mod fit;
 mod folder;
+mod gallery;
+mod info;
 mod library;
 mod merge;
-mod plan;
-mod rows;
 mod state;
-mod update;
-mod write;
 
-pub use error::{Cause, Error};
+pub use change::Changes;
+pub use disk::file::FORMAT;
+pub use error::{Cause, Damage, Error};
 pub use export::Export;
-pub use file::FORMAT;
 pub use fit::Refit;
-pub use folder::{Folder, Shard};
-pub use library::{Info, Library, ModelSource};
-pub use write::Changes;
+pub use folder::Folder;
+pub use folder::shard::{NotAShard, Shard};
+pub use info::Info;
+pub use library::{Library, ModelSource};

@@ -1,29 +1,32 @@
 //! Opening a library, and reading it.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use isoshape_descriptors::Descriptor;
 use isoshape_geometry::TriMesh;
-use isoshape_pipeline::backend::{self, Gallery};
+use isoshape_pipeline::backend::{self, Gallery, Reporter};
 use isoshape_pipeline::{Collection, Entry, Hits, Index, Model, Progress, Query, Recipe, Search};
-use serde::Serialize;
 
-use crate::error::{Cause, Result};
-use crate::file::{self, Lock};
-use crate::rows::{self, FEATURES, Header, MESHES, MODEL, NEIGHBORS, ORIGINALS, VECTORS};
-use crate::state::{Loaded, State};
-use crate::{Error, Shard, blob};
+use crate::disk::header::Header;
+use crate::disk::table::{MESHES, MODEL};
+use crate::disk::{blob, entries, file};
+use crate::error::Result;
+use crate::gallery::Shapes;
+use crate::state::State;
+use crate::{Error, Shard};
 
 /// Shapes in one SQLite file, to search.
 ///
 /// Each call sees the library as it is then, also while another process changes it. The first
 /// search loads the vectors, and later ones reuse them. A handle serves one thread at a time; to
 /// search from many, open several or share [`to_index`](Self::to_index).
+///
+/// A library of an earlier release is [`upgrade`](Self::upgrade)d by the first call that needs its
+/// vectors or changes it.
 pub struct Library {
-    pub(crate) path: PathBuf,
+    path: PathBuf,
     state: RefCell<State>,
 }
 
@@ -42,113 +45,110 @@ pub enum ModelSource {
     },
 }
 
-/// A summary of a library.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Info {
-    /// The format version.
-    pub format: u32,
-    /// The number of shapes.
-    pub shapes: usize,
-    /// The number of shapes in each class.
-    pub classes: BTreeMap<String, usize>,
-    /// The number of shapes from each folder. The others came from memory.
-    pub folders: BTreeMap<String, usize>,
-    /// The recipe's name.
-    pub recipe: String,
-    /// The model's identity, once its metric is fitted.
-    pub model: Option<String>,
-    /// Whether the model came from elsewhere, and so is not fitted again unasked.
-    pub fixed: bool,
-    /// How many values a vector has.
-    pub dimensions: usize,
-    /// How many shapes were added, changed or removed since the model was fitted.
-    pub changes: usize,
-    /// The part of each folder that it takes, if not all.
-    pub shard: Option<Shard>,
-    /// False while a folder is being indexed, and if that was cut short.
-    pub finished: bool,
-}
-
 impl From<Recipe> for ModelSource {
     fn from(recipe: Recipe) -> Self {
         Self::Recipe(recipe)
     }
 }
 
-impl Library {
-    /// Makes an empty library. It never overwrites a file.
-    pub fn create(path: impl AsRef<Path>, source: impl Into<ModelSource>) -> Result<Self, Error> {
-        let (path, mut header) = (path.as_ref(), Header::default());
-        let (recipe, model) = match source.into() {
-            ModelSource::Recipe(recipe) if recipe.has_codebooks() => (recipe, None),
-            ModelSource::Recipe(recipe) => {
-                let model = backend::start(&recipe, &Collection::new());
-                (recipe, Some(model.map_err(|it| Cause::from(it).at(path))?))
-            }
-            ModelSource::Model { model, shard } => {
-                (header.fixed, header.shard) = (true, shard);
-                (model.recipe().clone(), Some(model))
-            }
-        };
-        (header.recipe, header.finished) = (recipe.to_toml(), header.shard.is_none());
-        let made = file::create(path, |db| {
-            header.recipe()?;
-            (model.iter()).try_for_each(|model| MODEL.put(db, 0, &blob::pack(model)))?;
-            header.write(db)
-        });
-        made.map_err(|cause| cause.at(path))?;
-        let mut library = Self::open(path)?;
-        library.state.get_mut().code = Some(recipe);
-        Ok(library)
-    }
-
-    /// Opens a library, which may be read-only. It never makes one.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        match State::open(path) {
-            Ok(state) => Ok(Self {
-                path: path.into(),
-                state: RefCell::new(state),
-            }),
-            Err(cause) => Err(cause.at(path)),
+impl ModelSource {
+    pub(crate) fn recipe(&self) -> &Recipe {
+        match self {
+            Self::Recipe(recipe) => recipe,
+            Self::Model { model, .. } => model.recipe(),
         }
     }
 
-    pub(crate) fn read<T>(&self, job: impl FnOnce(&State) -> Result<T>) -> Result<T, Error> {
-        let outcome = self.state.borrow_mut().transaction(|state| {
-            state.refresh()?;
-            job(state)
-        });
-        outcome.map_err(|cause| cause.at(&self.path))
+    fn create(&self, path: &Path) -> Result<()> {
+        let mut header = Header::new(self.recipe());
+        let model = match self {
+            Self::Recipe(recipe) => model_without_shapes(recipe)?,
+            Self::Model { model, shard } => {
+                header.fixed = true;
+                header.shard = *shard;
+                // A shard that has not seen its folder yet must not be merged.
+                header.finished = shard.is_none();
+                Some(model.clone())
+            }
+        };
+        file::create(path, |db| {
+            MODEL.set(db, 0, model.map(|model| model.to_bytes()).as_deref())?;
+            header.write(db)
+        })
+    }
+}
+
+/// The model of an empty library. Codebooks need shapes, so a recipe with them has none yet.
+pub(crate) fn model_without_shapes(recipe: &Recipe) -> Result<Option<Model>> {
+    // Reading it back checks it, and shows that the library will open again.
+    Recipe::from_toml(&recipe.to_toml())?;
+    if recipe.has_codebooks() {
+        return Ok(None);
+    }
+    Ok(Some(backend::start(recipe, &Collection::new())?))
+}
+
+impl Library {
+    /// Makes an empty library. It never overwrites a file.
+    pub fn create(path: impl AsRef<Path>, source: impl Into<ModelSource>) -> Result<Self, Error> {
+        let (path, source) = (path.as_ref(), source.into());
+        source.create(path).map_err(|cause| cause.at(path))?;
+        let mut library = Self::open(path)?;
+        library.state.get_mut().keep_code(source.recipe());
+        Ok(library)
     }
 
-    /// Runs `job` as the only writer.
-    pub(crate) fn write<T>(
+    /// Opens a library, which may be read-only. It never makes or changes one.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let state = State::open(path).map_err(|cause| cause.at(path))?;
+        Ok(Self {
+            path: path.into(),
+            state: RefCell::new(state),
+        })
+    }
+
+    /// Runs `job`, and names this library in its error.
+    pub(crate) fn with<T>(&self, job: impl FnOnce(&mut State) -> Result<T>) -> Result<T, Error> {
+        job(&mut self.state.borrow_mut()).map_err(|cause| cause.at(&self.path))
+    }
+
+    /// Reads the library as it is stored.
+    pub(crate) fn read<T>(&self, job: impl FnOnce(&State) -> Result<T>) -> Result<T, Error> {
+        self.with(|state| state.read(job))
+    }
+
+    /// Reads the library, once its shapes are described as this release describes them if they
+    /// can be.
+    pub(crate) fn read_upgraded<T>(
+        &self,
+        job: impl FnOnce(&State) -> Result<T>,
+    ) -> Result<T, Error> {
+        self.with(|state| {
+            state.upgrade_if_possible()?;
+            state.read(job)
+        })
+    }
+
+    /// [`read_upgraded`](Self::read_upgraded), for the only writer.
+    pub(crate) fn write_upgraded<T>(
         &mut self,
         job: impl FnOnce(&mut State) -> Result<T>,
     ) -> Result<T, Error> {
-        let state = self.state.get_mut();
-        let outcome = Lock::take(&state.path).and_then(|_lock| {
-            // A transaction that fits the cache keeps readers out only while it commits.
-            state.db.pragma_update(None, "cache_size", -65_536)?;
-            state.refresh()?;
-            job(state).inspect_err(|_| state.loaded = Loaded::default())
-        });
-        outcome.map_err(|cause| cause.at(&self.path))
+        self.with(|state| {
+            state.upgrade_if_possible()?;
+            state.write(job)
+        })
     }
 
     /// Supplies the code of a custom view after opening; see [`Model::attach`].
     pub fn attach(&mut self, descriptor: impl Descriptor + 'static) -> Result<(), Error> {
-        let recipe = self.read(|state| {
-            let mut recipe = state.recipe()?;
+        self.with(|state| {
+            let mut recipe = state.read(State::recipe)?;
             recipe.attach(descriptor)?;
-            Ok(recipe)
-        })?;
-        let state = self.state.get_mut();
-        state.code = Some(recipe);
-        state.loaded.model.take();
-        Ok(())
+            state.keep_code(&recipe);
+            Ok(())
+        })
     }
 
     /// Has every long job report to `callback`, from any of its threads. Returning `Break` ends
@@ -157,7 +157,7 @@ impl Library {
         &mut self,
         callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) {
-        self.state.get_mut().progress = backend::Reporter::new(callback);
+        self.state.get_mut().reporter = Reporter::new(callback);
     }
 
     /// The recipe.
@@ -165,14 +165,20 @@ impl Library {
         self.read(State::recipe)
     }
 
-    /// The model as it is now. Until the first run has finished, its metric is not fitted.
+    /// The model that searches use now. Until the first run has finished, its metric is not fitted.
     pub fn model(&self) -> Result<Model, Error> {
+        self.read_upgraded(|state| state.model().cloned())
+    }
+
+    /// [`model`](Self::model), without upgrading the library first. Processes that each take the
+    /// model for a shard then all get the same one.
+    pub fn stored_model(&self) -> Result<Model, Error> {
         self.read(|state| state.model().cloned())
     }
 
     /// The number of shapes.
     pub fn len(&self) -> Result<usize, Error> {
-        self.read(|state| rows::count(&state.db))
+        self.read(State::count)
     }
 
     /// Whether there are no shapes.
@@ -191,97 +197,59 @@ impl Library {
         query: impl Into<Query<'a>>,
         search: impl Into<Search<'a>>,
     ) -> Result<Hits, Error> {
-        let (query, search) = (query.into(), search.into());
-        // Describing takes long, so it must not keep a writer waiting.
-        let early = match (query, self.read(|it| Ok(it.model_if_any()?.cloned()))?) {
+        let (query, options) = (query.into(), search.into());
+        let model = self.read_upgraded(|state| Ok(state.model_if_any()?.cloned()))?;
+        // Describing takes long, so it is done outside the transaction, and keeps no writer waiting.
+        let early = match (query, model) {
             (Query::Mesh(_), None) => return Ok(Hits::default()),
-            (Query::Mesh(mesh), Some(model)) => model.describe(mesh).map(Some),
-            _ => Ok(None),
+            (Query::Mesh(mesh), Some(model)) => Some(model.describe(mesh)),
+            _ => None,
         };
         self.read(|state| {
-            let (early, shapes) = (early?, state.gallery()?);
-            let current = early.as_ref().filter(|it| it.model == shapes.model().id());
-            backend::search(&shapes, current.map_or(query, Query::from), &search)
+            let shapes = Shapes::new(state)?;
+            match &early.transpose()? {
+                Some(described) if described.model == shapes.model().id() => {
+                    backend::search(&shapes, described.into(), &options)
+                }
+                _ => backend::search(&shapes, query, &options),
+            }
         })
     }
 
     /// Groups shapes as [`Index::duplicates`] does.
     pub fn duplicates(&self) -> Result<Vec<Vec<String>>, Error> {
-        let entries = self.entries()?;
+        let entries = self.read_upgraded(|state| entries::all(&state.db))?;
         Ok(backend::duplicates(&entries))
     }
 
     /// All shapes.
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
-        self.read(|state| rows::entries(&state.db))
+        self.read(|state| entries::all(&state.db))
     }
 
     /// The shape of that id.
     pub fn get(&self, id: &str) -> Result<Option<Entry>, Error> {
-        self.read(|State { db, .. }| {
-            (rows::position(db, id)?.map(|at| rows::entry(db, at))).transpose()
+        self.read(|state| {
+            let position = entries::position(&state.db, id)?;
+            position
+                .map(|position| entries::get(&state.db, position))
+                .transpose()
         })
     }
 
     /// A shape's stored mesh: repaired, of at most 1,200 vertices, and in its own units.
     pub fn mesh(&self, id: &str) -> Result<TriMesh, Error> {
-        self.read(|State { db, .. }| blob::mesh(&MESHES.get(db, rows::known_position(db, id)?)?))
+        self.read(|state| {
+            let position = entries::known_position(&state.db, id)?;
+            blob::mesh(&MESHES.get(&state.db, position)?)
+        })
     }
 
     /// A copy in memory, which many threads can search at once.
     pub fn to_index(&self) -> Result<Index, Error> {
-        self.read(|state| {
+        self.read_upgraded(|state| {
             let (model, graph) = (state.model()?.clone(), state.graph()?.cloned());
-            Ok(Index::from_parts(model, rows::entries(&state.db)?, graph)?)
-        })
-    }
-
-    /// A summary.
-    pub fn info(&self) -> Result<Info, Error> {
-        self.read(|state| {
-            let (db, header) = (&state.db, &state.header);
-            let counts = |sql| -> Result<BTreeMap<_, _>> {
-                let rows = rows::select(db, sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
-                Ok(rows.into_iter().collect())
-            };
-            let model = state.model_if_any()?.filter(|model| model.is_fitted());
-            let first = VECTORS.find(db, 0)?.unwrap_or_default();
-            Ok(Info {
-                format: file::FORMAT,
-                shapes: rows::count(db)?,
-                classes: counts(
-                    "SELECT label, count(*) FROM shapes WHERE label NOT NULL GROUP BY 1",
-                )?,
-                folders: counts("SELECT folder, count(*) FROM files GROUP BY 1")?,
-                recipe: header.recipe()?.name,
-                model: model.map(|model| model.id().to_string()),
-                fixed: header.fixed,
-                dimensions: blob::floats(&first).len(),
-                changes: header.changes,
-                shard: header.shard,
-                finished: header.finished,
-            })
-        })
-    }
-
-    /// Reads the whole file and fails on any damage. Other calls check only what they read.
-    pub fn check(&self) -> Result<(), Error> {
-        self.read(|state| {
-            let db = &state.db;
-            let verdict = rows::column::<String>(db, "PRAGMA integrity_check(1)", [])?.concat();
-            if verdict != "ok" {
-                return Err(Cause::Damaged(verdict.replace('\n', " ")));
-            }
-            state.graph()?;
-            MODEL.scan(db, |_| ())?;
-            ORIGINALS.scan(db, |_| ())?;
-            let count = rows::entries(db)?.len();
-            [VECTORS, NEIGHBORS, FEATURES, MESHES]
-                .into_iter()
-                .try_for_each(|table| {
-                    let rows = table.scan(db, |_| ())?.len();
-                    (rows == count).then_some(()).ok_or_else(|| table.damage())
-                })
+            Ok(Index::from_parts(model, entries::all(&state.db)?, graph)?)
         })
     }
 }

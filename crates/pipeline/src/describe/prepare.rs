@@ -38,7 +38,7 @@ pub struct MeshFacts {
 impl Preparation {
     /// Raise it whenever repair or resampling give another mesh for some input. Libraries then
     /// describe their shapes again.
-    pub(crate) const VERSION: u32 = 1;
+    pub(crate) const VERSION: u32 = 2;
 
     pub(crate) fn check(&self) -> Result<(), RecipeProblem> {
         let Some(vertices) = self.vertices else {

@@ -5,7 +5,7 @@ use isoshape_eval::LabelSource;
 use isoshape_pipeline::{Collection, Recipe};
 use isoshape_store::{Cause, Library, ModelSource, Shard};
 
-use crate::{Place, answers, cause, quick, ring};
+use crate::{Place, answers, cause, quick, ring, with_codebook};
 
 #[test]
 fn only_new_and_changed_files_are_described() {
@@ -47,7 +47,7 @@ fn only_new_and_changed_files_are_described() {
         (1, 1, 3)
     );
     assert_eq!((changes.gone, changes.removed), (vec!["T4.off".into()], 0));
-    assert!(matches!(&changes.skipped[..], [it] if it.id == "T3.off"));
+    assert!(matches!(&changes.skipped[..], [skipped] if skipped.id == "T3.off"));
     assert_eq!(library.search(&ring(3), 1).unwrap()[0].id, "T3.off");
 
     let folder = place.folder("a").with_pruning();
@@ -114,6 +114,50 @@ fn a_second_folder_clobbers_nothing_and_a_moved_one_is_followed() {
 }
 
 #[test]
+fn a_folder_that_leaves_an_empty_mount_point_is_followed_and_pruned() {
+    let place = Place::new();
+    place.write_rings("old", 0..4);
+    let mut library = place.library("db");
+    library
+        .update(&place.folder("old").with_prefix("p/"))
+        .unwrap();
+    fs::rename(place.path("old"), place.path("new")).unwrap();
+    fs::create_dir(place.path("old")).unwrap();
+    fs::remove_file(place.path("new/T2.off")).unwrap();
+    let changes = library.update(&place.folder("new").with_pruning()).unwrap();
+    assert_eq!(
+        (changes.unchanged, changes.removed, changes.added),
+        (3, 1, 0)
+    );
+    assert_eq!(changes.gone, ["p/T2.off"]);
+
+    // A copy is no move.
+    place.write_rings("copy", 0..2);
+    let changes = library.update(&place.folder("copy").with_prefix("p/").with_pruning());
+    assert_eq!(changes.unwrap().removed, 0);
+    let folders = library.info().unwrap().folders;
+    assert!(folders.len() == 1 && folders.keys().all(|folder| folder.ends_with("new")));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn codebooks_are_fitted_again_with_a_file_name_that_is_not_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let place = Place::new();
+    place.write_rings("a", 0..3);
+    let latin = std::ffi::OsStr::from_bytes(b"caf\xE9.off");
+    fs::rename(place.path("a/T0.off"), place.path("a").join(latin)).unwrap();
+    let mut library = Library::create(place.path("db"), with_codebook()).unwrap();
+    place.update(&mut library, "a");
+    place.write_rings("a", 3..8);
+    place.update(&mut library, "a");
+    let fresh = with_codebook().fit(&Collection::from_dir(place.path("a")).unwrap());
+    assert_eq!(library.model().unwrap(), fresh.unwrap().model);
+    assert_eq!(library.refit().unwrap().described, 8);
+}
+
+#[test]
 fn a_folder_inside_another_adds_no_file_twice() {
     let place = Place::new();
     place.write_rings("a/inner", 0..3);
@@ -140,7 +184,7 @@ fn a_cancelled_run_resumes_to_the_same_library() {
     let bags = r#"views = [{ descriptor = { kind = "wks", eigenpairs = 20 }, encoding = { kind = "bag", words = 4 } }]"#;
     for (name, recipe) in [("x", quick()), ("y", Recipe::from_toml(bags).unwrap())] {
         let mut library = Library::create(place.path(name), recipe.clone()).unwrap();
-        library.on_progress(|it| match (it.stage, it.done) {
+        library.on_progress(|progress| match (progress.stage, progress.done) {
             (isoshape_pipeline::Stage::Describing, 5..) => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         });

@@ -1,14 +1,8 @@
-use isoshape_descriptors::{Descriptor, Signature, Surface};
 use isoshape_mesh_ops::perturb;
-use isoshape_pipeline::{Index, Recipe, Search, View};
+use isoshape_pipeline::{Index, Model, Recipe, Search, Vectors, backend};
 use isoshape_store::{Library, ModelSource};
 
-use crate::{Place, answers, quick, ring, rings};
-
-fn with_codebook() -> Recipe {
-    let text = r#"views = [{ descriptor = { kind = "hks", eigenpairs = 20 }, encoding = { kind = "bag", words = 6 } }]"#;
-    Recipe::from_toml(text).unwrap()
-}
+use crate::{Place, answers, quick, ring, rings, with_codebook};
 
 #[test]
 fn it_answers_as_an_index_does() {
@@ -96,27 +90,6 @@ fn another_handle_sees_each_change() {
 }
 
 #[test]
-fn a_new_recipe_needs_no_source_and_keeps_copies_first() {
-    let place = Place::new();
-    let mut library = place.library("a");
-    library.insert_all(&rings(0..6)).unwrap();
-    assert_eq!(library.set_model_source(quick()).unwrap().described, 0);
-    let before = library.get("T2.off").unwrap().unwrap();
-    assert_eq!(
-        library
-            .set_model_source(with_codebook())
-            .unwrap()
-            .simplified
-            .len(),
-        6
-    );
-    assert_eq!(library.recipe().unwrap(), with_codebook());
-    assert_eq!(library.get("T2.off").unwrap().unwrap().size, before.size);
-    let hit = &library.search(&ring(2), 1).unwrap()[0];
-    assert_eq!((hit.id.as_str(), hit.distance), ("T2.off", 0.0));
-}
-
-#[test]
 fn a_stored_mesh_is_small_and_in_its_own_units() {
     let place = Place::new();
     let mesh = isoshape_mesh_ops::shapes::torus(1.0, 0.3, 60, 30);
@@ -129,51 +102,41 @@ fn a_stored_mesh_is_small_and_in_its_own_units() {
     assert!(stored.vertices().iter().all(|p| (p[0] - 7.0).abs() < 2e-5));
 }
 
-struct Area;
-
-impl Descriptor for Area {
-    fn name(&self) -> &str {
-        "area"
-    }
-
-    fn version(&self) -> u32 {
-        1
-    }
-
-    fn describe(&self, surface: &Surface) -> Result<Signature, isoshape_descriptors::Error> {
-        Ok(Signature::PerShape(ndarray::array![
-            surface.mesh().area() as f32
-        ]))
-    }
-}
-
 #[test]
-fn custom_views_and_plain_vectors_are_stored() {
+fn copies_take_no_room_in_the_sample_of_a_large_fit() {
+    const DISTINCT: usize = 8200;
     let place = Place::new();
-    let views = vec![View::custom(Area), View::vectors("colour")];
-    let mut library = Library::create(place.path("a"), Recipe { views, ..quick() }).unwrap();
-    let mut shapes = rings(0..5);
-    for (i, width) in [2, 2, 3, 2].into_iter().enumerate() {
-        shapes
-            .set_vector(&format!("T{i}.off"), "colour", vec![i as f32; width])
+    let recipe =
+        Recipe::from_toml(r#"views = [{ descriptor = { kind = "shape-dna", count = 2 } }]"#)
             .unwrap();
-    }
-    let changes = library.insert_all(&shapes).unwrap();
-    assert_eq!((changes.added, changes.skipped.len()), (3, 2));
-
-    let mut library = Library::open(place.path("a")).unwrap();
-    let colour = shapes.vectors("T3.off").unwrap();
-    let describe = |library: &Library| library.model().unwrap().describe_with(&ring(3), colour);
-    assert!(describe(&library).is_err());
-    assert!(library.insert_all(&shapes).is_err());
-    library.attach(Area).unwrap();
+    let pattern = backend::extract(
+        &place.library("pattern").model().unwrap(),
+        &ring(0),
+        &Vectors::new(),
+    )
+    .unwrap()
+    .features;
+    let mesh = isoshape_mesh_ops::shapes::cuboid([1.0; 3]);
+    let model = |name: &str, count: usize| -> Model {
+        let shape = |number: usize| {
+            let (mut features, kind) = (pattern.clone(), number % DISTINCT);
+            features.views = vec![ndarray::array![kind as f32, 1.0]];
+            features.facts.hash[..8].copy_from_slice(&kind.to_be_bytes());
+            (number.to_string(), features, mesh.clone())
+        };
+        let mut library = Library::create(place.path(name), recipe.clone()).unwrap();
+        assert_eq!(
+            library
+                .insert_features((0..count).map(shape))
+                .unwrap()
+                .added,
+            count
+        );
+        library.model().unwrap()
+    };
+    // An index drops copies before it takes its 8,192 shapes, so they do not change its model.
     assert_eq!(
-        library.search(&describe(&library).unwrap(), 1).unwrap()[0].id,
-        "T3.off"
+        model("with copies", DISTINCT + 100),
+        model("without", DISTINCT)
     );
-    let views = vec![View::vectors("colour")];
-    library
-        .set_model_source(Recipe { views, ..quick() })
-        .unwrap();
-    assert_eq!(library.search("T0.off", 1).unwrap()[0].id, "T1.off");
 }

@@ -5,9 +5,11 @@ mod folders;
 mod growth;
 mod kept;
 mod real_data;
+mod recipes;
 
 use std::path::PathBuf;
 
+use isoshape_descriptors::{Descriptor, Signature, Surface};
 use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::shapes::torus;
 use isoshape_pipeline::{Collection, Hits, Recipe};
@@ -25,6 +27,30 @@ dimensions = 8
 
 fn quick() -> Recipe {
     Recipe::from_toml(QUICK).unwrap()
+}
+
+fn with_codebook() -> Recipe {
+    let text = r#"views = [{ descriptor = { kind = "hks", eigenpairs = 20 }, encoding = { kind = "bag", words = 6 } }]"#;
+    Recipe::from_toml(text).unwrap()
+}
+
+/// A custom descriptor.
+struct Area;
+
+impl Descriptor for Area {
+    fn name(&self) -> &str {
+        "area"
+    }
+
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn describe(&self, surface: &Surface) -> Result<Signature, isoshape_descriptors::Error> {
+        Ok(Signature::PerShape(ndarray::array![
+            surface.mesh().area() as f32
+        ]))
+    }
 }
 
 /// Tori that get thicker with `i`.
@@ -69,6 +95,12 @@ impl Place {
 
     fn write_rings(&self, dir: &str, range: std::ops::Range<usize>) {
         range.for_each(|i| self.write(&format!("{dir}/T{i}.off"), &ring(i)));
+    }
+
+    /// Changes a library behind its back.
+    fn sql(&self, name: &str, sql: &str) {
+        let db = rusqlite::Connection::open(self.path(name)).unwrap();
+        db.execute_batch(sql).unwrap();
     }
 
     fn folder(&self, dir: &str) -> Folder {

@@ -3,6 +3,7 @@
 use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::simplify;
 use isoshape_numerics::Neighbor;
+use isoshape_pipeline::Vectors;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +17,16 @@ pub(crate) fn pack(value: &impl Serialize) -> Vec<u8> {
 }
 
 pub(crate) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(Cause::damaged)
+    postcard::from_bytes(bytes).map_err(Cause::unreadable)
+}
+
+pub(crate) fn checksum(value: &impl Serialize) -> u32 {
+    crc32fast::hash(&pack(value))
+}
+
+/// A shape without vectors of its own has no row for them.
+pub(crate) fn pack_vectors(vectors: &Vectors) -> Option<Vec<u8>> {
+    (!vectors.is_empty()).then(|| pack(vectors))
 }
 
 pub(crate) fn pack_floats(values: &[f32]) -> Vec<u8> {
@@ -24,21 +34,28 @@ pub(crate) fn pack_floats(values: &[f32]) -> Vec<u8> {
 }
 
 pub(crate) fn floats(bytes: &[u8]) -> impl ExactSizeIterator<Item = f32> {
-    bytes.as_chunks().0.iter().map(|&x| f32::from_le_bytes(x))
+    let (words, _) = bytes.as_chunks();
+    words.iter().map(|&word| f32::from_le_bytes(word))
 }
 
 pub(crate) fn pack_neighbors(row: &[Neighbor]) -> Vec<u8> {
-    let word = |it: &Neighbor| u64::from(it.distance.to_bits()) << 32 | u64::from(it.index);
-    row.iter().flat_map(|it| word(it).to_le_bytes()).collect()
+    let words = |neighbor: &Neighbor| {
+        [
+            neighbor.index.to_le_bytes(),
+            neighbor.distance.to_le_bytes(),
+        ]
+    };
+    row.iter().flat_map(words).flatten().collect()
 }
 
 pub(crate) fn neighbors(bytes: &[u8]) -> Vec<Neighbor> {
-    let neighbor = |word: u64| Neighbor {
-        index: word as u32,
-        distance: f32::from_bits((word >> 32) as u32),
+    let (words, _) = bytes.as_chunks();
+    let (pairs, _) = words.as_chunks();
+    let neighbor = |&[index, distance]: &[[u8; 4]; 2]| Neighbor {
+        index: u32::from_le_bytes(index),
+        distance: f32::from_le_bytes(distance),
     };
-    let words = bytes.as_chunks().0.iter();
-    words.map(|&x| neighbor(u64::from_le_bytes(x))).collect()
+    pairs.iter().map(neighbor).collect()
 }
 
 /// A mesh on a grid of 65,536 points a side. Each number is the difference from the one before,
@@ -71,10 +88,14 @@ pub(crate) fn pack_mesh(mesh: &TriMesh) -> Result<Vec<u8>, isoshape_pipeline::Er
 }
 
 pub(crate) fn mesh(bytes: &[u8]) -> Result<TriMesh> {
-    let it: Compact = unpack(bytes)?;
-    let place = |p: [u16; 3]| [0, 1, 2].map(|i| it.corner[i] + f64::from(p[i]) * it.step);
-    let faces = sums(&it.faces).map(|face| face.map(u32::from));
-    TriMesh::new(sums(&it.vertices).map(place).collect(), faces.collect()).map_err(Cause::damaged)
+    let compact: Compact = unpack(bytes)?;
+    let place = |p: [u16; 3]| [0, 1, 2].map(|i| compact.corner[i] + f64::from(p[i]) * compact.step);
+    let faces = sums(&compact.faces).map(|face| face.map(u32::from));
+    TriMesh::new(
+        sums(&compact.vertices).map(place).collect(),
+        faces.collect(),
+    )
+    .map_err(Cause::unreadable)
 }
 
 fn differences(triples: impl Iterator<Item = [u16; 3]>) -> Vec<[i16; 3]> {
@@ -98,5 +119,5 @@ pub(crate) fn pack_original(mesh: &TriMesh) -> Vec<u8> {
 
 pub(crate) fn original(bytes: &[u8]) -> Result<TriMesh> {
     let (vertices, faces) = unpack(bytes)?;
-    TriMesh::new(vertices, faces).map_err(Cause::damaged)
+    TriMesh::new(vertices, faces).map_err(Cause::unreadable)
 }
