@@ -67,7 +67,10 @@ pub fn collection(dir: &Path, console: &Console) -> Result<Collection> {
 /// Labels `shapes` from `source`, and warns of what did not fit.
 pub fn label(shapes: &mut Collection, source: &LabelSource, console: &Console) -> Result<()> {
     let labelling = source.read(&shapes.ids())?;
-    (labelling.warnings.iter()).for_each(|warning| console.warn(warning));
+    labelling
+        .warnings
+        .iter()
+        .for_each(|warning| console.warn(warning));
     Ok(shapes.set_labels(&labelling.labels)?)
 }
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
-use isoshape::mesh_io::find_meshes;
+use isoshape::mesh_io::{self, find_meshes};
 use isoshape::numerics::natural_order;
 use rayon::prelude::*;
 
-use crate::console::{Console, causes};
+use crate::advice::explain;
+use crate::console::Console;
 
 /// The files that `arguments` name. A folder stands for the meshes below it.
 pub fn mesh_files(arguments: &[PathBuf], console: &Console) -> Vec<PathBuf> {
@@ -22,8 +23,12 @@ pub fn mesh_files(arguments: &[PathBuf], console: &Console) -> Vec<PathBuf> {
         match find_meshes(path) {
             Ok(mut listing) => {
                 let named = |path: &Path, cause: &str| format!("{}: {cause}", path.display());
-                console
-                    .skip((listing.skipped.iter()).map(|(file, cause)| named(&file.path, cause)));
+                console.skip(
+                    listing
+                        .skipped
+                        .iter()
+                        .map(|(file, cause)| named(&file.path, cause)),
+                );
                 if listing.files.is_empty() {
                     console.skip([named(path, "there are no meshes in this folder")]);
                 }
@@ -91,6 +96,9 @@ impl<T, F: FnMut(T) -> Result<()>> Queue<T, F> {
 
 /// `file: cause`. The readers' errors name their file already.
 fn named(file: &Path, error: &anyhow::Error) -> String {
-    let (name, cause) = (format!("{}: ", file.display()), causes(error));
-    format!("{name}{}", cause.strip_prefix(&name).unwrap_or(&cause))
+    let read = error.downcast_ref::<mesh_io::Error>();
+    if read.is_some_and(|read| read.path() == Some(file)) {
+        return explain(error);
+    }
+    format!("{}: {}", file.display(), explain(error))
 }

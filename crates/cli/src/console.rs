@@ -11,6 +11,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use isoshape::Progress;
 use serde::Serialize;
 
+use crate::advice::explain;
+
 /// All that a command says goes through here, so that none of it tears the progress bar.
 pub struct Console {
     json: bool,
@@ -35,18 +37,18 @@ impl Console {
 
     /// Prints one line of JSON, if `--json` was given.
     pub fn record(&self, record: &impl Serialize) -> Result<()> {
-        match self.json {
-            true => self.print(serde_json::to_string(record)?),
-            false => Ok(()),
+        if self.json {
+            self.print(serde_json::to_string(record)?)?;
         }
+        Ok(())
     }
 
     /// Prints lines for people, unless `--json` was given.
     pub fn text(&self, text: impl Display) -> Result<()> {
-        match self.json {
-            true => Ok(()),
-            false => self.print(plain_lines(text)),
+        if !self.json {
+            self.print(plain_lines(text))?;
         }
+        Ok(())
     }
 
     fn print(&self, text: String) -> Result<()> {
@@ -114,22 +116,11 @@ impl Console {
                 ExitCode::from(2)
             }
             Err(error) => {
-                self.complain(plain_lines(format_args!("error: {}", causes(&error))));
+                self.complain(plain_lines(format_args!("error: {}", explain(&error))));
                 ExitCode::FAILURE
             }
         }
     }
-}
-
-/// An error and its sources on one line. Many errors already quote their source.
-pub fn causes(error: &anyhow::Error) -> String {
-    let mut text = error.to_string();
-    for cause in error.chain().skip(1).map(ToString::to_string) {
-        if !text.contains(&cause) {
-            text = format!("{text}: {cause}");
-        }
-    }
-    text
 }
 
 /// Wrong usage that the argument parser cannot see.
@@ -161,11 +152,11 @@ fn show(bar: &ProgressBar, stage: &str, done: usize, total: usize) {
 pub fn plain(text: impl Display) -> String {
     let mut safe = String::new();
     for c in text.to_string().chars() {
-        match c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-        {
-            true => safe.extend(c.escape_default()),
-            false => safe.push(c),
+        let steers = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
+        if c.is_control() || steers {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
         }
     }
     safe

@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use isoshape::eval::MatrixFile;
+use isoshape::eval::{self, MatrixFile};
+use isoshape::store::{self, Cause};
 use ndarray_npy::WriteNpyExt;
 use tempfile::TempDir;
 
-use crate::console::{causes, usage};
+use crate::console::usage;
 
 /// A file that can be written.
 pub struct Destination {
@@ -62,9 +63,7 @@ impl Destination {
                 .path()
                 .join("new")
                 .with_extension(self.extension());
-            fill(&draft).map_err(|error| {
-                anyhow::Error::msg(causes(&error).replace(&format!("{}: ", draft.display()), ""))
-            })?;
+            fill(&draft).map_err(without_path)?;
             if let Ok(old) = fs::metadata(&self.target) {
                 fs::set_permissions(&draft, old.permissions())?;
                 // Without this, a power cut could leave neither the old content nor the new.
@@ -93,6 +92,24 @@ impl Destination {
 
     fn failure(&self) -> String {
         format!("cannot write {}", self.path.display())
+    }
+}
+
+/// The cause of a writer's error, without the path of the draft, which would only puzzle.
+fn without_path(error: anyhow::Error) -> anyhow::Error {
+    let error = match error
+        .downcast::<store::Error>()
+        .map(store::Error::into_cause)
+    {
+        Ok(Cause::Pipeline(isoshape::Error::Eval(error))) => error.into(),
+        Ok(cause) => cause.into(),
+        Err(error) => error,
+    };
+    match error.downcast::<eval::Error>() {
+        Ok(eval::Error::Io { cause, .. }) => cause.into(),
+        Ok(eval::Error::File { cause, .. }) => anyhow::Error::msg(cause),
+        Ok(other) => other.into(),
+        Err(error) => error,
     }
 }
 

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod advice;
 mod arguments;
 mod batch;
 mod commands;
@@ -9,6 +10,7 @@ mod console;
 mod destination;
 mod report;
 mod table;
+mod upgrade;
 
 use std::process::ExitCode;
 

@@ -36,9 +36,10 @@ impl fmt::Display for Table {
         let line = |row: &Vec<String>| {
             let cells = row.iter().enumerate().map(|(column, cell)| {
                 let gap = " ".repeat(widths[column].unwrap_or(0) - cell.width());
-                match column < self.name_columns {
-                    true => format!("{cell}{gap}"),
-                    false => format!("{gap}{cell}"),
+                if column < self.name_columns {
+                    format!("{cell}{gap}")
+                } else {
+                    format!("{gap}{cell}")
                 }
             });
             cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()

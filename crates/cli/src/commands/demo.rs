@@ -36,7 +36,8 @@ impl Args {
         let report = Destination::new(&report, &["html"], &[])?;
         let creatures = generate(&folder, console)?;
 
-        let mut shapes: Collection = (creatures.iter())
+        let mut shapes: Collection = creatures
+            .iter()
             .map(|(id, _, mesh)| (id, mesh.clone()))
             .collect();
         shapes.on_progress(console.callback());
@@ -149,7 +150,10 @@ fn query<'a>(
 fn print(queries: &[Query], measures: &Measures, console: &Console) -> Result<()> {
     let mut rankings = Table::new(&["query", "nearest", "second", "third"], &[]);
     for query in queries {
-        let hits = (query.hits.iter()).map(|hit| json!({ "id": hit.id, "distance": hit.distance }));
+        let hits = query
+            .hits
+            .iter()
+            .map(|hit| json!({ "id": hit.id, "distance": hit.distance }));
         console.record(&json!({ "query": query.id, "hits": hits.collect::<Vec<_>>() }))?;
         let cell = |hit: &Hit| format!("{:.3} {}", hit.distance, hit.id);
         rankings.row(&[query.id], query.hits[..3].iter().map(cell));

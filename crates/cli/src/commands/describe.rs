@@ -55,7 +55,9 @@ impl Args {
             ("npy", Signature::PerShape(values)) => out.write_npy(values)?,
             ("npy", _) => out.write_npy(&rows)?,
             ("csv", _) => {
-                let cells = (rows.outer_iter()).map(|row| row.into_iter().map(f32::to_string));
+                let cells = rows
+                    .outer_iter()
+                    .map(|row| row.into_iter().map(f32::to_string));
                 out.write_with(|draft| Ok(write_csv(draft, cells)?))?;
             }
             _ => self.write_colored(&mesh, &signature, &out)?,
@@ -111,7 +113,11 @@ impl Args {
             return Err(usage(format!("{name} has the columns 0 to {last}")));
         };
         let mut values = vec![("quality", &shown[..])];
-        values.extend((columns.iter()).map(|(name, column)| (name.as_str(), &column[..])));
+        values.extend(
+            columns
+                .iter()
+                .map(|(name, column)| (name.as_str(), &column[..])),
+        );
         let data = VertexData {
             colors: Some(&mesh_io::color_scale(shown)),
             values: &values,

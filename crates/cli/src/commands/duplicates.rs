@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use isoshape::store::Library;
 use serde_json::json;
 
 use crate::console::{Console, plain};
+use crate::upgrade::open_upgraded;
 
 /// List the groups of shapes that are one object in one pose, even if mirrored, rescaled or remeshed
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let groups = Library::open(&self.library)?.duplicates()?;
+        let groups = open_upgraded(&self.library, console)?.duplicates()?;
         for ids in &groups {
             let lines: String = ids.iter().map(|id| plain(id) + "\n").collect();
             console.result(&json!({ "ids": ids }), lines)?;

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use isoshape::eval::MatrixFile;
-use isoshape::store::Library;
 use serde_json::json;
 
 use crate::console::{Console, plain};
 use crate::destination::Destination;
+use crate::upgrade::open_upgraded;
 
 /// Write a library's vectors and ids
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let out = Destination::new(&self.out, &["npy", "csv"], &[&self.library])?;
-        let export = Library::open(&self.library)?.export()?;
+        let export = open_upgraded(&self.library, console)?.export()?;
         let mut ids = self.out.clone();
         if out.extension() == "csv" {
             out.write_with(|draft| Ok(export.write_csv(draft)?))?;

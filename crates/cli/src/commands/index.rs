@@ -6,9 +6,9 @@ use isoshape::eval::LabelSource;
 use isoshape::store::{Cause, Changes, Folder, Library, ModelSource, Shard};
 use serde::Serialize;
 
-use super::refit::warn_of_simplified;
 use crate::arguments::no_meshes;
 use crate::console::{Console, plain};
+use crate::upgrade;
 
 /// Make a library from a folder of meshes, or bring it up to date
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ struct Record<'a> {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (folder, source) = (self.folder(console)?, self.source()?);
+        let (folder, source) = (self.folder(console)?, self.source(console)?);
         let mut library = match Library::open(&self.library) {
             Err(error) if matches!(error.cause(), Cause::Missing) => {
                 if folder.is_empty() {
@@ -61,24 +61,23 @@ impl Args {
             opened => opened?,
         };
         library.on_progress(console.callback());
-        if let Some(source) = source {
-            let refit = library.set_model_source(source)?;
-            if refit.described > 0 {
-                let count = refit.described;
-                console.note(format_args!("described {count} shapes by the new recipe"));
-            }
-            warn_of_simplified(&refit, console);
-        }
-        let changes = library.update(&folder)?;
+        let changes = match source {
+            Some(source) => library.update_with(&folder, source)?,
+            None => library.update(&folder)?,
+        };
+        upgrade::report(changes.described, &changes.simplified, console);
         console.skip(&changes.skipped);
         console.specks(changes.specks);
         let worked = changes.added + changes.replaced + changes.unchanged + changes.removed;
         let info = library.info()?;
-        let fate = match self.prune {
-            true => "its shape was removed",
-            false => "its shape stays until `--prune` or `remove`",
+        let fate = if self.prune {
+            "its shape was removed"
+        } else {
+            "its shape stays until `--prune` or `remove`"
         };
-        (changes.gone.iter()).for_each(|id| console.warn(format_args!("{id} is gone: {fate}")));
+        for id in &changes.gone {
+            console.warn(format_args!("{id} is gone: {fate}"));
+        }
         if self.labels.is_none() && changes.added > 0 && !info.classes.is_empty() {
             console.note("the new shapes have no labels; `--labels` gives them some");
         }
@@ -97,6 +96,7 @@ impl Args {
         for (count, what) in [
             (changes.replaced, "replaced"),
             (changes.unchanged, "unchanged"),
+            (changes.mended, "of them mended"),
             (changes.relabeled, "relabelled"),
             (changes.gone.len() - changes.removed, "gone"),
             (changes.removed, "removed"),
@@ -110,7 +110,9 @@ impl Args {
     fn folder(&self, console: &Console) -> Result<Folder> {
         let mut folder = Folder::scan(&self.dir)?;
         if let Some(source) = self.labels.as_ref().filter(|_| !folder.is_empty()) {
-            (folder.read_labels(source)?.iter()).for_each(|warning| console.warn(warning));
+            for warning in folder.read_labels(source)? {
+                console.warn(warning);
+            }
         }
         if let Some(prefix) = &self.prefix {
             folder = folder.with_prefix(prefix);
@@ -121,17 +123,20 @@ impl Args {
         Ok(folder)
     }
 
-    fn source(&self) -> Result<Option<ModelSource>> {
+    fn source(&self, console: &Console) -> Result<Option<ModelSource>> {
         let Some(from) = &self.model else {
             let recipe = self.recipe.as_ref().map(Recipe::load).transpose()?;
             return Ok(recipe.map(ModelSource::from));
         };
-        let (model, shard) = (Library::open(from)?.model()?, self.shard);
+        let (model, shard) = (Library::open(from)?.stored_model()?, self.shard);
         let name = from.display();
         ensure!(
             model.is_fitted(),
             "{name} has no fitted model yet: finish indexing it first"
         );
+        if model.is_outdated() {
+            console.warn(format_args!("the model of {name} is of an earlier release; `isoshape refit` on it fits a new one"));
+        }
         Ok(Some(ModelSource::Model { model, shard }))
     }
 }

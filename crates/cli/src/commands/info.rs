@@ -76,5 +76,14 @@ fn summary(info: &Info) -> String {
     lines.extend(folders.map(|(path, shapes)| format!("folder    {} ({shapes})", plain(path))));
     lines.extend(info.shard.map(|shard| format!("shard     {shard}")));
     lines.extend((!info.finished).then(|| "indexing is under way, or was cut short".into()));
+    if info.outdated {
+        lines.push(
+            "it is of an earlier release: the next query or change describes its shapes again"
+                .into(),
+        );
+    }
+    if info.simplified > 0 {
+        lines.push(format!("{} shapes were described from their stored meshes: `isoshape index` on their folder mends them", info.simplified));
+    }
     lines.join("\n")
 }

@@ -11,6 +11,7 @@ use crate::console::{Console, plain};
 use crate::destination::Destination;
 use crate::report::query as report;
 use crate::table::{Table, significant};
+use crate::upgrade::open_upgraded;
 
 /// Find the shapes of a library that are most like a mesh
 #[derive(clap::Args)]
@@ -40,7 +41,10 @@ pub struct Args {
 }
 
 fn distance(text: &str) -> Result<f32, &'static str> {
-    (text.parse().ok().filter(|&it| it >= 0.0)).ok_or("give a distance of 0 or more")
+    text.parse()
+        .ok()
+        .filter(|&value| value >= 0.0)
+        .ok_or("give a distance of 0 or more")
 }
 
 /// A query that was answered.
@@ -56,7 +60,7 @@ impl Args {
         let destination =
             |path: &PathBuf| Destination::new(path, &["html", "htm"], &[&self.library]);
         let report = self.report.as_ref().map(destination).transpose()?;
-        let library = Library::open(&self.library)?;
+        let library = open_upgraded(&self.library, console)?;
         if !library.is_finished()? {
             console.warn("indexing has not finished, so the library may lack shapes");
         } else if library.is_empty()? {
@@ -72,8 +76,10 @@ impl Args {
         let (batch, mut unknown) = (self.id.len() + self.meshes.len() > 1, 0);
         for id in &self.id {
             match library.search(id.as_str(), self.search()) {
-                Err(it) if batch && matches!(it.cause(), Cause::Pipeline(Error::UnknownId(_))) => {
-                    console.skip([it]);
+                Err(error)
+                    if batch && matches!(error.cause(), Cause::Pipeline(Error::UnknownId(_))) =>
+                {
+                    console.skip([error]);
                     unknown += 1;
                 }
                 hits => answer(id.clone(), None, hits?)?,
@@ -87,15 +93,17 @@ impl Args {
             let (model, mut described) = (library.model()?, Vec::new());
             let describe = |file: &Path| Ok((file.to_owned(), model.describe(&read(file)?)?));
             let files = mesh_files(&self.meshes, console);
-            each_file(&files, "describing", console, describe, |it| {
-                described.push(it);
+            each_file(&files, "describing", console, describe, |query| {
+                described.push(query);
                 Ok(())
             })?;
-            console.specks(described.iter().map(|(_, it)| it.facts.specks).sum());
+            console.specks(described.iter().map(|(_, query)| query.facts.specks).sum());
             for (file, description) in described {
                 let hits = match library.search(&description, self.search()) {
                     // A writer has fitted the model again in the meantime.
-                    Err(it) if matches!(it.cause(), Cause::Pipeline(Error::OtherModel { .. })) => {
+                    Err(error)
+                        if matches!(error.cause(), Cause::Pipeline(Error::OtherModel { .. })) =>
+                    {
                         library.search(&read(&file)?, self.search())
                     }
                     hits => hits,
@@ -193,7 +201,7 @@ fn show(query: &str, hits: &Hits, console: &Console) -> Result<()> {
     let mut table = Table::new(columns, &["distance", "fingerprint", "scale"]);
     for hit in hits {
         let names = [&hit.id, hit.label.as_deref().unwrap_or("")];
-        let distances = [hit.distance, hit.fingerprint_distance].map(|it| format!("{it:.4}"));
+        let distances = [hit.distance, hit.fingerprint_distance].map(|value| format!("{value:.4}"));
         let scale = significant(hit.scale_ratio, 3);
         table.row(
             &names[..columns.len()],

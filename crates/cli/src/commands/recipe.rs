@@ -24,7 +24,9 @@ impl Args {
         }
         let mut table = Table::new(&["recipe", "re-ranker", "views"], &[]);
         for recipe in Recipe::names().filter_map(Recipe::named) {
-            let views: Vec<_> = (recipe.views.iter())
+            let views: Vec<_> = recipe
+                .views
+                .iter()
                 .map(|view| view.descriptor.name())
                 .collect();
             let rerank = recipe.rerank.as_ref().map(ToString::to_string);

@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use isoshape::Recipe;
-use isoshape::store::{Library, Refit};
 use serde_json::json;
 
 use crate::console::Console;
+use crate::upgrade;
 
 /// Fit a library's model to the shapes that it has now
 #[derive(clap::Args)]
@@ -20,16 +20,21 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut library = Library::open(&self.library)?;
-        library.on_progress(console.callback());
-        let mut refit = Refit::default();
-        if let Some(recipe) = &self.recipe {
-            refit = library.set_model_source(Recipe::load(recipe)?)?;
-        }
+        let mut library = upgrade::open(&self.library, console)?;
+        let mut refit = match &self.recipe {
+            Some(recipe) => {
+                let refit = library.set_model_source(Recipe::load(recipe)?)?;
+                upgrade::report(refit.described, &refit.simplified, console);
+                refit
+            }
+            None => upgrade::upgrade(&mut library, console)?,
+        };
+        // Describing the shapes again has fitted the model, unless that is a fixed one.
         if refit.described == 0 {
             refit = library.refit()?;
+        } else if library.info()?.fixed {
+            library.refit()?;
         }
-        warn_of_simplified(&refit, console);
         let info = library.info()?;
         let record = json!({
             "shapes": info.shapes,
@@ -38,14 +43,5 @@ impl Args {
             "simplified": refit.simplified,
         });
         console.result(&record, format!("fitted to {} shapes", info.shapes))
-    }
-}
-
-pub fn warn_of_simplified(refit: &Refit, console: &Console) {
-    if let Some(first) = refit.simplified.first() {
-        console.warn(format_args!(
-            "for lack of their files, {} shapes such as {first} were described from their stored meshes",
-            refit.simplified.len()
-        ));
     }
 }

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use isoshape::store::Library;
 use serde_json::json;
 
 use crate::console::Console;
+use crate::upgrade::open_upgraded;
 
 /// Remove shapes from a library; their files stay
 #[derive(clap::Args)]
@@ -19,8 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut library = Library::open(&self.library)?;
-        library.on_progress(console.callback());
+        let mut library = open_upgraded(&self.library, console)?;
         let (removed, shapes) = (library.remove_many(&self.ids)?, library.len()?);
         let text = format!("removed {removed}, which leaves {shapes}");
         console.result(&json!({ "removed": removed, "shapes": shapes }), text)

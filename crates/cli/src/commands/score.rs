@@ -43,7 +43,10 @@ struct Record<'a> {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let matrix = LabeledMatrix::read(&self.matrix, &self.labels, self.order)?;
-        (matrix.warnings.iter()).for_each(|warning| console.warn(warning));
+        matrix
+            .warnings
+            .iter()
+            .for_each(|warning| console.warn(warning));
         console.note(&matrix.statement);
         let result = score(&matrix.distances, &matrix.labels)?;
         result.ties.iter().for_each(|ties| console.warn(ties));

@@ -35,7 +35,10 @@ struct Line {
 
 fn summaries(findings: &Findings) -> impl Iterator<Item = (usize, &str, &Summary)> {
     findings.results.iter().enumerate().flat_map(|(r, result)| {
-        (result.summaries.iter()).map(move |summary| (r, result.recipe.name.as_str(), summary))
+        result
+            .summaries
+            .iter()
+            .map(move |summary| (r, result.recipe.name.as_str(), summary))
     })
 }
 

@@ -69,7 +69,10 @@ struct Details {
 /// The page for what an experiment on `shapes` found.
 pub fn html(title: &str, findings: &Findings, shapes: &Collection) -> Result<String> {
     let mut pictures = Pictures::new();
-    let recipes = (findings.results.iter()).map(|result| details(result, findings, &mut pictures));
+    let recipes = findings
+        .results
+        .iter()
+        .map(|result| details(result, findings, &mut pictures));
     let page = Page {
         title: plain(title),
         shapes: findings.ids.len(),
@@ -138,7 +141,8 @@ fn details<'a>(
         protocol: summary.protocol.to_string(),
         toml: result.recipe.to_toml(),
         classification: result.classification.map(percent),
-        classes: (classes.iter())
+        classes: classes
+            .iter()
             .map(|class| (plain(&class.name), percents(&class.measures)))
             .collect(),
         tier_image: tier_image(&distances, &labels)?,

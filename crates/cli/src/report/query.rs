@@ -70,7 +70,9 @@ pub fn html(title: &str, summary: &str, queries: &[Query]) -> Result<String> {
         rows.push(Row {
             note: query.likely_class.map(likely).unwrap_or_default(),
             query: Tile::new(pictures.number(Shown::Query(at)), query.id, query.class),
-            hits: (query.hits.iter())
+            hits: query
+                .hits
+                .iter()
                 .map(|hit| tile(hit, pictures.number(Shown::Hit(hit.id))))
                 .collect(),
         });

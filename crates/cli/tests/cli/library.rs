@@ -25,7 +25,8 @@ fn a_library_is_made_queried_and_kept_up() {
     let sandbox = sandbox();
     sandbox
         .run(1, "query q.off --library a.db")
-        .says("no library");
+        .says("no library")
+        .says("`isoshape index`");
     sandbox.run(1, "index nowhere --library a.db");
     assert!(!sandbox.path("a.db").exists());
     sandbox.run(
@@ -81,6 +82,50 @@ fn a_library_is_made_queried_and_kept_up() {
             .unwrap()
             .starts_with(&row)
     );
+}
+
+#[test]
+fn a_new_recipe_on_a_renamed_folder_gives_a_fresh_library() {
+    let sandbox = sandbox();
+    sandbox.run(0, "index shapes --library a.db --recipe quick.toml");
+    fs::rename(sandbox.path("shapes"), sandbox.path("b")).unwrap();
+    let changed = sandbox.run(0, "index b --library a.db --recipe shape-dna");
+    assert!(!changed.says("12 shapes again").stderr.contains("warning"));
+    sandbox.run(0, "index b --library fresh.db --recipe shape-dna");
+    let answers = |name| sandbox.json(&format!("query q.off --library {name}"));
+    assert_eq!(answers("a.db"), answers("fresh.db"));
+}
+
+#[test]
+fn stored_meshes_that_stood_in_are_reported_until_they_are_mended() {
+    let sandbox = sandbox();
+    sandbox.run(0, "index shapes --library a.db --recipe quick.toml");
+    fs::rename(sandbox.path("shapes"), sandbox.path("b")).unwrap();
+    sandbox
+        .run(0, "refit --library a.db --recipe shape-dna")
+        .says("`isoshape index` on their folder mends them");
+    assert_eq!(sandbox.json("info --library a.db")[0]["simplified"], 12);
+    assert_eq!(sandbox.json("index b --library a.db")[0]["mended"], 12);
+    assert_eq!(sandbox.json("info --library a.db")[0]["simplified"], 0);
+}
+
+#[test]
+fn a_recipe_that_cannot_work_makes_no_library_and_names_no_function() {
+    let sandbox = sandbox();
+    sandbox.write(
+        "none.toml",
+        format!(r#"{QUICK}learning = {{ method = "adaptive", dimensions = 0 }}"#),
+    );
+    sandbox.write(
+        "custom.toml",
+        r#"views = [{ descriptor = { kind = "custom", name = "mine", version = 1 } }]"#,
+    );
+    sandbox
+        .run(1, "index shapes --library a.db --recipe none.toml")
+        .says("dimensions is 0");
+    let refusal = sandbox.run(1, "index shapes --library a.db --recipe custom.toml");
+    assert!(!refusal.says("only a program").stderr.contains("`attach`"));
+    assert!(!sandbox.path("a.db").exists());
 }
 
 #[test]

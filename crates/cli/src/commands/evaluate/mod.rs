@@ -102,7 +102,11 @@ impl Args {
         let report = report.transpose()?;
         let curve_files = self.curves.iter().map(|path| check(path, &["svg", "csv"]));
         let curve_files = curve_files.collect::<Result<Vec<_>>>()?;
-        if (self.save_splits.iter()).any(|path| self.curves.contains(path)) {
+        if self
+            .save_splits
+            .iter()
+            .any(|path| self.curves.contains(path))
+        {
             return Err(usage("--save-splits and --curves name the same file"));
         }
         arguments::label(&mut shapes, &source, console)?;

@@ -65,7 +65,9 @@ pub fn print(findings: &Findings, console: &Console) -> Result<()> {
         }
         sections.push(format!("{}: {}\n{table}", first.protocol, first.statement));
     }
-    let accuracies: Vec<_> = (findings.results.iter())
+    let accuracies: Vec<_> = findings
+        .results
+        .iter()
         .filter_map(|result| Some((plain(&result.recipe.name), result.classification?)))
         .map(|(recipe, accuracy)| format!("{recipe} {accuracy:.4}"))
         .collect();

@@ -68,7 +68,9 @@ struct Record {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let files = mesh_files(&self.meshes, console);
-        let outputs = (self.out.as_deref())
+        let outputs = self
+            .out
+            .as_deref()
             .map(|dir| Outputs::new(dir, &files, self.mass))
             .transpose()?;
         let solve = |file: &Path| self.solve(file, outputs.as_ref());
@@ -131,14 +133,17 @@ impl fmt::Display for Record {
             f.write_str("\n  ShapeDNA:")?;
             columns(f, values)?;
         }
-        (self.out.iter()).try_for_each(|out| write!(f, "\n  wrote {}", plain(out)))
+        self.out
+            .iter()
+            .try_for_each(|out| write!(f, "\n  wrote {}", plain(out)))
     }
 }
 
 fn columns(f: &mut fmt::Formatter, values: &[f64]) -> fmt::Result {
     for line in values.chunks(6) {
         writeln!(f)?;
-        (line.iter()).try_for_each(|&value| write!(f, " {:>12}", significant(value, 6)))?;
+        line.iter()
+            .try_for_each(|&value| write!(f, " {:>12}", significant(value, 6)))?;
     }
     Ok(())
 }
