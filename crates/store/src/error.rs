@@ -179,7 +179,9 @@ pub enum Cause {
     #[error("{0}")]
     Io(#[source] std::io::Error),
     /// SQLite could not read or write the disk.
-    #[error("{0}: what was finished is kept; check the disk's free space and your quota")]
+    #[error(
+        "the disk failed, and what was finished is kept; check its free space and your quota: {0}"
+    )]
     Disk(#[source] Source),
     /// SQLite failed in another way.
     #[error("{0}")]

@@ -57,7 +57,10 @@ pub fn html(title: &str, summary: &str, queries: &[Query]) -> Result<String> {
     let mut meshes = HashMap::new();
     for (at, query) in queries.iter().enumerate() {
         let tile = |hit: &Hit, picture| Tile {
-            stranger: (query.class.zip(hit.class)).is_some_and(|(own, other)| own != other),
+            stranger: query
+                .class
+                .zip(hit.class)
+                .is_some_and(|(own, other)| own != other),
             figures: vec![
                 ("distance", format!("{:.3}", hit.distance)),
                 ("fixed", format!("{:.3}", hit.fingerprint_distance)),
