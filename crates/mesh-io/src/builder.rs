@@ -18,6 +18,8 @@ pub(crate) struct Builder {
     faces: Vec<[u32; 3]>,
     /// The fans that stand for larger polygons until all positions are known.
     fans: Vec<Range<u32>>,
+    /// Whether a vertex has a NaN, which is how scanners mark a missing sample.
+    has_missing: bool,
 }
 
 impl Builder {
@@ -46,7 +48,7 @@ impl Builder {
     #[inline]
     pub fn vertex(&mut self, position: [f64; 3]) -> Result<()> {
         if !are_allowed(&[position]) {
-            return Err(bad_position(self.vertices.len(), position));
+            self.note_missing(self.vertices.len(), position)?;
         }
         if self.vertices.len() == self.vertices.capacity() {
             self.reserve(1, 0)?;
@@ -67,10 +69,22 @@ impl Builder {
     /// Adds many vertices, whose count has been checked.
     pub fn vertices(&mut self, positions: Vec<[f64; 3]>) -> Result<()> {
         let at = count_good(&positions, are_allowed);
-        if let Some(&position) = positions.get(at) {
-            return Err(bad_position(self.vertices.len() + at, position));
+        for (at, &position) in positions.iter().enumerate().skip(at) {
+            if !are_allowed(&[position]) {
+                self.note_missing(self.vertices.len() + at, position)?;
+            }
         }
         append(&mut self.vertices, positions)
+    }
+
+    /// Lets a `position` that is not allowed pass if it is a missing sample.
+    #[cold]
+    fn note_missing(&mut self, vertex: usize, position: [f64; 3]) -> Result<()> {
+        if !is_missing(position) {
+            return Err(bad_position(vertex, position));
+        }
+        self.has_missing = true;
+        Ok(())
     }
 
     /// Adds many triangles, whose count has been checked.
@@ -78,7 +92,7 @@ impl Builder {
         append(&mut self.faces, triangles)
     }
 
-    /// Adds vertices up to the first that [`Self::vertex`] would refuse, and counts them.
+    /// Adds vertices up to the first that is missing or past the limit, and counts them.
     pub fn vertices_while_allowed(
         &mut self,
         batches: impl Iterator<Item: Iterator<Item = [f64; 3]>>,
@@ -120,6 +134,9 @@ impl Builder {
     /// The mesh. Every index must have passed [`index`].
     pub fn finish(mut self) -> Result<TriMesh> {
         self.check_counts(0, 0)?;
+        if self.has_missing {
+            self.collapse_missing()?;
+        }
         let mut splitter = Splitter::default();
         for fan in self.fans {
             let fan = &mut self.faces[fan.start as usize..fan.end as usize];
@@ -137,6 +154,41 @@ impl Builder {
         }
         Ok(mesh)
     }
+
+    /// Collapses each polygon with a missing corner to a point, for repair to drop and report.
+    /// The missing vertices keep their numbers, and move onto the surface.
+    fn collapse_missing(&mut self) -> Result<()> {
+        let is_lost = |face: &[u32; 3]| face.iter().any(|&v| is_missing(self.vertices[v as usize]));
+        let mut lost: Vec<bool> = self.faces.iter().map(is_lost).collect();
+        for fan in &self.fans {
+            let fan = &mut lost[fan.start as usize..fan.end as usize];
+            fan.fill(fan.contains(&true));
+        }
+        let Some(whole) = lost.iter().position(|&lost| !lost) else {
+            let mut positions = self.vertices.iter().enumerate();
+            return match positions.find(|(_, position)| is_missing(**position)) {
+                Some((vertex, &position)) => Err(bad_position(vertex, position)),
+                None => Ok(()),
+            };
+        };
+        let [anchor, ..] = self.faces[whole];
+        for (face, _) in self.faces.iter_mut().zip(lost).filter(|(_, lost)| *lost) {
+            *face = [anchor; 3];
+        }
+        let anchor = self.vertices[anchor as usize];
+        for position in self
+            .vertices
+            .iter_mut()
+            .filter(|position| is_missing(**position))
+        {
+            *position = anchor;
+        }
+        Ok(())
+    }
+}
+
+fn is_missing(position: [f64; 3]) -> bool {
+    position.iter().any(|x| x.is_nan())
 }
 
 /// Spares the copy when `more` is the first part, as it is often the only one.
@@ -202,7 +254,7 @@ pub(crate) fn are_below(corners: &[u32], vertices: usize) -> bool {
 }
 
 #[cold]
-pub(crate) fn bad_position(vertex: usize, position: [f64; 3]) -> Error {
+fn bad_position(vertex: usize, position: [f64; 3]) -> Error {
     let limit = limits::COORDINATE;
     match position.into_iter().find(|x| !x.is_finite()) {
         Some(value) => MeshError::NotFinite { vertex, value }.into(),

@@ -13,8 +13,8 @@
 //! let mesh = read_bytes(file.as_bytes(), Format::Off)?;
 //! assert_eq!((mesh.faces().len(), mesh.area()), (4, 3.0));
 //!
-//! let error = read_bytes(b"v 0 0 0\nv 1 nan 0\n", Format::Obj).unwrap_err();
-//! assert_eq!(error.to_string(), "line 2: vertex 1 (from 0) has the coordinate NaN");
+//! let error = read_bytes(b"v 0 0 0\nv 1 inf 0\n", Format::Obj).unwrap_err();
+//! assert_eq!(error.to_string(), "line 2: vertex 1 (from 0) has the coordinate inf");
 //! # Ok::<(), isoshape_mesh_io::Error>(())
 //! ```
 //!

@@ -5,7 +5,7 @@ use std::iter::once;
 
 use isoshape_geometry::vec3;
 
-use crate::builder::{BATCH, Builder, bad_position, check_room};
+use crate::builder::{BATCH, Builder, check_room};
 use crate::error::{Place, Result, malformed};
 use crate::sniff::stl_size;
 use crate::text::{self, Text};
@@ -75,10 +75,11 @@ fn read_facets(mut body: impl Read, count: usize) -> Result<Builder> {
             .chunks(BATCH)
             .map(|batch| batch.iter().flat_map(corners));
         let added = mesh.vertices_while_allowed(batches);
-        if let Some(facet) = facets.get(added / 3) {
-            let corner = added % 3 + 1;
-            let place = Place::Byte(HEADER + FACET * (start + added / 3) + 12 * corner);
-            return Err(bad_position(mesh.vertex_count(), vector(facet, corner)).at(place));
+        for at in added..3 * facets.len() {
+            let (facet, corner) = (at / 3, at % 3 + 1);
+            let place = Place::Byte(HEADER + FACET * (start + facet) + 12 * corner);
+            mesh.vertex(vector(&facets[facet], corner))
+                .map_err(|error| error.at(place))?;
         }
         let numbers = start as u32..(start + facets.len()) as u32;
         let triangles = numbers.map(|i| [3 * i, 3 * i + 1, 3 * i + 2]);

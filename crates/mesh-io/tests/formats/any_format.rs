@@ -170,3 +170,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_face_with_a_nan_corner_collapses_and_vertices_keep_their_numbers() {
+    let file = "v nan 0 0\nv 1 1 1\nv 3 1 1\nv 1 2 1\nv nan nan nan\nf 2 3 4 1\nf 2 3 4\n";
+    let mesh = load(Obj, file);
+    assert_eq!(mesh.faces(), [[1, 1, 1], [1, 1, 1], [1, 2, 3]]);
+    assert_eq!((mesh.vertices().len(), mesh.area()), (5, 1.0));
+    refused(
+        Obj,
+        file.replace("f 2 3 4\n", ""),
+        "vertex 0 (from 0) has the coordinate NaN",
+    );
+
+    let mut file = stl::binary("", 2);
+    let whole = load(Stl, &file).area();
+    file[108..112].copy_from_slice(&f32::NAN.to_le_bytes());
+    assert_eq!(load(Stl, file).area(), whole / 2.0);
+}

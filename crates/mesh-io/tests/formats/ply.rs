@@ -151,7 +151,7 @@ fn binary_triangles_mix_with_polygons_and_faults() {
         [[0, 1, 2], [0, 1, 2], [0, 2, 3], [0, 2, 3]]
     );
     refused(Ply, file(&vertices, 4), "index 4 is out of range");
-    vertices[24..28].copy_from_slice(&f32::NAN.to_le_bytes());
+    vertices[24..28].copy_from_slice(&f32::INFINITY.to_le_bytes());
     refused(
         Ply,
         file(&vertices, 3),
@@ -176,7 +176,7 @@ fn faults_name_their_place() {
             "line 15: a list has a negative length",
         ),
         ("2 0 -1", "2 0", "line 11: expected a number"),
-        ("2 0 -1", "2 0 nan", "line 11: vertex 1"),
+        ("2 0 -1", "2 0 inf", "line 11: vertex 1"),
         ("face 2", "face 3", "cut short"),
         ("face 2", "face 1", "line 15: it has more than the 1 faces"),
         ("face 2", "face 0", "no faces (4 vertices)"),

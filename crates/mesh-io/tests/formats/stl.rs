@@ -70,7 +70,7 @@ fn faults_name_their_place() {
         FILE.replace("vertex 2 0 -1\n", ""),
         "line 6: a facet has 2 vertices",
     );
-    refused(Stl, FILE.replace("2 0 -1", "2 nan -1"), "line 5: vertex 1");
+    refused(Stl, FILE.replace("2 0 -1", "2 inf -1"), "line 5: vertex 1");
     refused(
         Stl,
         FILE.replace("endsolid part\n", ""),
@@ -90,7 +90,7 @@ fn faults_name_their_place() {
         "byte 134: it has more than the 1 triangles",
     );
     let mut file = binary("", 2);
-    file[108..112].copy_from_slice(&f32::NAN.to_le_bytes());
+    file[108..112].copy_from_slice(&f32::INFINITY.to_le_bytes());
     refused(Stl, file, "byte 108: vertex 1");
 }
 
