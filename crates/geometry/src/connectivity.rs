@@ -120,3 +120,26 @@ impl Edges {
             .flat_map(|sides| sides.chunk_by(|a, b| a.upper == b.upper))
     }
 }
+
+/// Spreads the bits of `x` over 64, as a hash of an index (the finaliser of SplitMix64).
+#[inline]
+pub fn scramble(x: u64) -> u64 {
+    let x = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ (x >> 31)
+}
+
+/// For each vertex, whether it is on an edge with an odd number of faces.
+pub fn open_vertices(vertices: usize, faces: &[[u32; 3]]) -> Vec<bool> {
+    // Neighbours that occur in pairs cancel, so no table of edges is needed.
+    let mut odd = vec![0_u64; vertices];
+    for face in faces.iter().filter(|&&face| !is_collapsed(face)) {
+        let hash = |corner: usize| scramble(face[corner].into());
+        let (a, b, c) = (hash(0), hash(1), hash(2));
+        odd[face[0] as usize] ^= b ^ c;
+        odd[face[1] as usize] ^= c ^ a;
+        odd[face[2] as usize] ^= a ^ b;
+    }
+    odd.into_iter().map(|bits| bits != 0).collect()
+}

@@ -28,8 +28,9 @@ impl DisjointSets {
     /// Joins the sets of three members.
     #[inline]
     pub fn join_all(&mut self, [a, b, c]: [u32; 3]) {
-        self.join(a, b);
-        self.join(a, c);
+        let (a, b, c) = (self.find(a), self.find(b), self.find(c));
+        let lowest = a.min(b).min(c);
+        (self.0[a as usize], self.0[b as usize], self.0[c as usize]) = (lowest, lowest, lowest);
     }
 
     /// The name of each member's set.

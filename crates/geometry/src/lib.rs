@@ -16,6 +16,7 @@
 
 #![forbid(unsafe_code)]
 
+mod cavities;
 pub mod connectivity;
 mod disjoint_sets;
 mod mesh;

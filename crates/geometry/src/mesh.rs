@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::{DisjointSets, vec3};
 
@@ -55,10 +55,18 @@ pub enum MeshError {
 /// Nothing else is promised: it may be open, non-manifold, or have unused vertices.
 ///
 /// A mesh never changes, so its clones share their memory and cost nothing.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct TriMesh {
     vertices: Arc<Vec<[f64; 3]>>,
     faces: Arc<Vec<[u32; 3]>>,
+    /// Kept once found, since nearly every operation asks for them.
+    pieces: Arc<OnceLock<Pieces>>,
+}
+
+impl PartialEq for TriMesh {
+    fn eq(&self, other: &Self) -> bool {
+        self.vertices == other.vertices && self.faces == other.faces
+    }
 }
 
 /// The connected pieces of a mesh, numbered in order of their first vertex.
@@ -102,6 +110,7 @@ impl TriMesh {
         Ok(Self {
             vertices: Arc::new(vertices),
             faces: Arc::new(faces),
+            pieces: Arc::default(),
         })
     }
 
@@ -153,6 +162,7 @@ impl TriMesh {
         Ok(Self {
             vertices: Arc::new(vertices),
             faces: Arc::new(faces),
+            pieces: Arc::default(),
         })
     }
 
@@ -229,6 +239,10 @@ impl TriMesh {
 
     /// The pieces that faces connect; two faces that share only a vertex are connected.
     pub fn pieces(&self) -> Pieces {
+        self.pieces.get_or_init(|| self.find_pieces()).clone()
+    }
+
+    fn find_pieces(&self) -> Pieces {
         let mut sets = DisjointSets::new(self.vertices.len());
         self.faces.iter().for_each(|&face| sets.join_all(face));
         let mut parent = sets.names();

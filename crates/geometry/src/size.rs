@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::connectivity::open_vertices;
 use crate::vec3::{add, dot, scale, sub};
 use crate::{TriMesh, Winding};
 
@@ -11,7 +12,8 @@ pub struct Size {
     /// The diameter of the smallest ball around the surface's centroid that holds the surface:
     /// a sphere's diameter, a box's diagonal, a rod's length.
     pub extent: f64,
-    /// The volume enclosed, whatever the winding, if the surface is closed and orientable.
+    /// The volume enclosed, if the surface is closed and orientable. A shell that lies inside
+    /// another and is wound against it is a cavity; otherwise winding does not matter.
     pub volume: Option<f64>,
 }
 
@@ -31,10 +33,16 @@ impl Size {
         };
         let centroid = surface().fold([0.0; 3], |sum, (p, mass)| add(sum, scale(p, mass / area)));
         let squared = surface().map(|(p, _)| sub(p, centroid)).map(|p| dot(p, p));
+        // Much quicker than to find the winding.
+        let is_open = open_vertices(mesh.vertices().len(), mesh.faces()).contains(&true);
         Self {
             area,
             extent: 2.0 * squared.fold(0.0, f64::max).sqrt(),
-            volume: Winding::new(mesh).volume,
+            volume: if is_open {
+                None
+            } else {
+                Winding::new(mesh).volume
+            },
         }
     }
 }

@@ -1,4 +1,5 @@
 use crate::TriMesh;
+use crate::cavities::{Shell, solid_volume};
 use crate::connectivity::{Edges, ends};
 use crate::vec3::{add, dot, norm, scale, sub};
 
@@ -14,7 +15,7 @@ const FLAT: f64 = 1e-7;
 pub struct Winding {
     /// For each face, -1 if it must be reversed and otherwise 1.
     pub signs: Vec<i8>,
-    /// The volume enclosed, if the rewound faces leave no edge open.
+    /// The volume enclosed, less cavities, if the rewound faces leave no edge open.
     pub volume: Option<f64>,
 }
 
@@ -40,7 +41,7 @@ impl Winding {
         }
         let start = |side: u32| faces.as_flattened()[side as usize];
         let mut signs = vec![0_i8; faces.len()];
-        let mut volume = 0.0;
+        let mut shells = Vec::new();
         for seed in 0..faces.len() {
             if signs[seed] != 0 {
                 continue;
@@ -63,7 +64,10 @@ impl Winding {
             if patch.is_inside_out(mesh, &signs) {
                 patch.faces.iter().for_each(|&f| signs[f as usize] *= -1);
             }
-            volume += patch.volume.abs();
+            shells.push(Shell {
+                faces: patch.faces,
+                volume: patch.volume.abs(),
+            });
         }
         let closed = edges.iter().all(|sides| {
             let flow = sides.iter().map(|side| {
@@ -73,8 +77,8 @@ impl Winding {
             flow.sum::<i32>() == 0
         });
         Self {
+            volume: closed.then(|| solid_volume(mesh, &signs, &shells)),
             signs,
-            volume: closed.then_some(volume),
         }
     }
 }

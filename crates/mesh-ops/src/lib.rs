@@ -22,6 +22,7 @@
 
 #![forbid(unsafe_code)]
 
+mod budget;
 mod creature;
 mod error;
 mod holes;
@@ -31,12 +32,12 @@ mod pieces;
 mod refine;
 pub mod render;
 mod repair;
+mod resample;
 mod rotation;
 mod sample;
 pub mod shapes;
 mod simplify;
 mod topology;
-mod weld;
 
 pub use creature::{Creature, Species};
 pub use error::Error;
@@ -45,7 +46,8 @@ pub use isoshape_geometry::Size;
 pub use ndarray;
 pub use orient::{orient, vertex_normals};
 pub use pieces::{drop_specks, largest_pieces};
-pub use refine::{resample, subdivide};
+pub use refine::subdivide;
 pub use repair::{RepairReport, Repaired, repair};
+pub use resample::{resample, resample_within};
 pub use sample::{SurfacePoint, sample_surface};
 pub use simplify::simplify;

@@ -4,12 +4,14 @@
 //! If an amount makes a coordinate NaN or infinite.
 
 use isoshape_geometry::{TriMesh, vec3};
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::rotation::{Rotation, gaussian};
-use crate::topology::{Point, assemble, compact};
+use crate::shapes::join;
+use crate::subdivide;
+use crate::topology::{Face, Point, assemble, bounds, compact};
 
 fn moved(mesh: &TriMesh, to: impl FnMut(Point) -> Point) -> TriMesh {
     assemble(
@@ -92,4 +94,50 @@ pub fn shuffle(mesh: &TriMesh, seed: u64) -> TriMesh {
         .collect();
     faces.shuffle(&mut rng);
     assemble(vertices, faces)
+}
+
+/// Splits a random half of the faces into four, on vertices of their own, which leaves a T-junction
+/// on each edge between a split and a whole face.
+pub fn t_junctions(mesh: &TriMesh, seed: u64) -> TriMesh {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let both = join(mesh, &subdivide(mesh));
+    let (whole, quarters) = both.faces().split_at(mesh.faces().len());
+    let mut faces = Vec::new();
+    for (whole, quarters) in whole.chunks(1).zip(quarters.chunks(4)) {
+        faces.extend(if rng.random() { whole } else { quarters });
+    }
+    compact(both.vertices(), faces).0
+}
+
+/// Adds a back to every face, on vertices of its own.
+pub fn two_sided(mesh: &TriMesh) -> TriMesh {
+    let backs = mesh.faces().iter().map(|&[a, b, c]| [a, c, b]);
+    join(mesh, &assemble(mesh.vertices().to_vec(), backs.collect()))
+}
+
+/// Cuts the mesh in two along x, and rounds each half to a grid of `bits` bits over its own
+/// bounding box, as a compressed glTF file does with each of its meshes.
+pub fn quantised_halves(mesh: &TriMesh, bits: u32) -> TriMesh {
+    let mut faces = mesh.faces().to_vec();
+    let place = |face: &Face| {
+        face.map(|v| mesh.vertices()[v as usize][0])
+            .iter()
+            .sum::<f64>()
+    };
+    faces.sort_by(|a, b| place(a).total_cmp(&place(b)));
+    let halves = faces.chunks(faces.len().div_ceil(2));
+    let halves = halves.map(|half| quantised(&compact(mesh.vertices(), half.to_vec()).0, bits));
+    let joined = halves.reduce(|first, second| join(&first, &second));
+    joined.expect("a mesh has a face")
+}
+
+fn quantised(mesh: &TriMesh, bits: u32) -> TriMesh {
+    let [low, high] = bounds(mesh.vertices());
+    let width = vec3::sub(high, low)
+        .into_iter()
+        .fold(f64::MIN_POSITIVE, f64::max);
+    let step = width / (f64::from(bits).exp2() - 1.0);
+    moved(mesh, |p| {
+        vec3::add(low, vec3::sub(p, low).map(|x| (x / step).round() * step))
+    })
 }

@@ -1,14 +1,9 @@
-use std::collections::BinaryHeap;
+//! Adds vertices, and leaves the surface as it is.
 
+use foldhash::HashMap;
 use isoshape_geometry::{TriMesh, vec3};
 
-use crate::simplify::{check_budget, measure};
-use crate::topology::{Edges, Face, Point, assemble, ends, gather, is_collapsed};
-use crate::{Error, simplify};
-
-fn midpoint(a: Point, b: Point) -> Point {
-    vec3::add(vec3::scale(a, 0.5), vec3::scale(b, 0.5))
-}
+use crate::topology::{Edges, Face, Point, assemble, ends, gather, is_collapsed, scramble};
 
 /// Splits every face into four at the midpoints of its edges, leaving the surface as it is.
 ///
@@ -22,7 +17,7 @@ pub fn subdivide(mesh: &TriMesh) -> TriMesh {
             middles.as_flattened_mut()[side.id as usize] = vertices.len() as u32;
         }
         let [a, b] = ends(mesh.faces(), sides[0].id).map(|v| vertices[v as usize]);
-        vertices.push(midpoint(a, b));
+        vertices.push(Cut::Middle.place(a, b, 0));
     }
     let faces = mesh
         .faces()
@@ -34,96 +29,148 @@ pub fn subdivide(mesh: &TriMesh) -> TriMesh {
     assemble(vertices, faces.collect())
 }
 
-/// Brings a repaired mesh to `vertices` vertices, from above or below.
-///
-/// The longest edges are split, which leaves the surface as it is, until there are enough
-/// vertices and no edge is far longer than the budget allows. Then [`simplify`] takes away any
-/// excess. So a box of 12 triangles, a part made of slivers and a fine scan of the same surface
-/// all get about the same spectrum.
-pub fn resample(mesh: &TriMesh, vertices: usize) -> Result<TriMesh, Error> {
-    check_budget(vertices)?;
-    let area = measure(mesh)?;
-    // About twice the side of the equilateral triangles that would cover the surface.
-    let limit = 2.0 * (area / vertices as f64).sqrt();
-    let round = |mesh: &TriMesh| {
-        // Slivers need many splits, of which simplifying undoes most; bound the detour.
-        let most = mesh
-            .vertices()
-            .len()
-            .max(vertices)
-            .saturating_add(vertices.saturating_mul(8));
-        match split_longest(mesh, limit, vertices, most) {
-            Some(split) => Ok((simplify(&split, vertices)?, split.vertices().len() == most)),
-            None => Ok((simplify(mesh, vertices)?, false)),
-        }
-    };
-    let resampled = match round(mesh)? {
-        (mesh, true) => round(&mesh)?.0,
-        (mesh, false) => mesh,
-    };
-    if mesh.vertices().len() <= vertices && (resampled.area() / area - 1.0).abs() > 0.01 {
-        // Ribbons narrower than any face can be: long faces are better than another surface.
-        return Ok(split_longest(mesh, limit, vertices, vertices).unwrap_or_else(|| mesh.clone()));
-    }
-    Ok(resampled)
+/// Each pass splits the edges that are longer than this share of the longest. That is nearly the
+/// order of a priority queue, at a fraction of its cost.
+const LONG: f64 = 0.8;
+
+/// Where [`split_longest`] cuts an edge.
+#[derive(Clone, Copy)]
+pub(crate) enum Cut {
+    Middle,
+    /// Anywhere near the middle, so that the cuts of parallel edges do not line up in rings.
+    Staggered,
 }
 
-/// Bisects the longest edge until there are `least` vertices and no edge is over `limit`, or
-/// there are `most`. Returns `None` if that is already so.
-fn split_longest(mesh: &TriMesh, limit: f64, least: usize, most: usize) -> Option<TriMesh> {
-    // Squared lengths are not negative, so their bits order as they do. With the ends as the
-    // tie-break, all faces on an edge leave the queue in a row and no crack opens.
-    let longest = |vertices: &[Point], [a, b, c]: Face| {
-        let side = |face: Face| {
-            let edge = vec3::sub(vertices[face[0] as usize], vertices[face[1] as usize]);
-            (
-                vec3::dot(edge, edge).to_bits(),
-                [face[0].min(face[1]), face[0].max(face[1])],
-                face,
-            )
+/// How far from the middle a staggered cut may be, as a share of the edge.
+const STAGGER: f64 = 0.15;
+
+impl Cut {
+    /// The position of the new vertex `number`, between `a` and `b`.
+    fn place(self, a: Point, b: Point, number: u32) -> Point {
+        let offset = match self {
+            Self::Middle => 0.0,
+            Self::Staggered => STAGGER * (scramble(number.into()) as i64 as f64 / i64::MAX as f64),
         };
-        side([a, b, c]).max(side([b, c, a])).max(side([c, a, b]))
-    };
-    let limit = (limit * limit).to_bits();
-    let short = if mesh.vertices().len() < least {
-        0
-    } else {
-        limit
-    };
-    let is_short = |&face: &Face| {
-        let [a, b, c] = gather(mesh.vertices(), face);
-        let sides = [vec3::sub(a, b), vec3::sub(b, c), vec3::sub(c, a)];
-        sides
-            .iter()
-            .all(|&side| vec3::dot(side, side).to_bits() <= short)
-            || is_collapsed(face)
-    };
-    if mesh.faces().iter().all(is_short) {
+        vec3::add(vec3::scale(a, 0.5 + offset), vec3::scale(b, 0.5 - offset))
+    }
+}
+
+/// Bisects the longest edges until there are `least` vertices and no edge is over `limit`, or
+/// there are `most`. Returns `None` if that is already so.
+pub(crate) fn split_longest(
+    mesh: &TriMesh,
+    limit: f64,
+    least: usize,
+    most: usize,
+    cut: Cut,
+) -> Option<TriMesh> {
+    let longest = |&face: &Face| longest_square(mesh.vertices(), face);
+    let squares: Vec<f64> = mesh.faces().iter().map(longest).collect();
+    let limit = limit * limit;
+    if mesh.vertices().len() >= least && squares.iter().all(|&square| square <= limit) {
         return None;
     }
-    let mut vertices = mesh.vertices().to_vec();
-    let (mut faces, long): (Vec<Face>, Vec<Face>) =
-        mesh.faces().iter().copied().partition(is_short);
-    let mut queue: BinaryHeap<_> = long
-        .into_iter()
-        .map(|face| longest(&vertices, face))
-        .collect();
-    while let Some(&(length, edge, _)) = queue.peek() {
-        if vertices.len() >= if length > limit { most } else { least } {
-            break;
+    let (vertices, faces) = mesh.clone().into_parts();
+    let mut splitter = Splitter {
+        vertices,
+        faces,
+        squares,
+        middles: HashMap::default(),
+        cut,
+    };
+    loop {
+        let longest = splitter.squares.iter().copied().fold(0.0, f64::max);
+        let (floor, enough) = if longest > limit {
+            (limit, most)
+        } else {
+            (0.0, least)
+        };
+        if splitter.vertices.len() >= enough || longest == 0.0 {
+            return Some(assemble(splitter.vertices, splitter.faces));
         }
-        let middle = vertices.len() as u32;
-        vertices.push(midpoint(
-            vertices[edge[0] as usize],
-            vertices[edge[1] as usize],
-        ));
-        let mut halves = Vec::new();
-        while let Some(&(_, _, [a, b, c])) = queue.peek().filter(|top| top.1 == edge) {
-            queue.pop();
-            halves.extend([[a, middle, c], [middle, b, c]]);
-        }
-        queue.extend(halves.into_iter().map(|face| longest(&vertices, face)));
+        splitter.pass((LONG * LONG * longest).max(floor), enough);
     }
-    faces.extend(queue.into_iter().map(|(_, _, face)| face));
-    Some(assemble(vertices, faces))
+}
+
+/// The squared length of each side of a face.
+#[inline]
+fn side_squares(vertices: &[Point], face: Face) -> [f64; 3] {
+    let [a, b, c] = gather(vertices, face);
+    let square = |side: Point| vec3::dot(side, side);
+    [
+        square(vec3::sub(b, a)),
+        square(vec3::sub(c, b)),
+        square(vec3::sub(a, c)),
+    ]
+}
+
+/// The square of the longest side of a face; zero if it is collapsed, and so has no edges.
+#[inline]
+pub(crate) fn longest_square(vertices: &[Point], face: Face) -> f64 {
+    let [a, b, c] = side_squares(vertices, face);
+    if is_collapsed(face) {
+        0.0
+    } else {
+        a.max(b).max(c)
+    }
+}
+
+struct Splitter {
+    vertices: Vec<Point>,
+    faces: Vec<Face>,
+    /// The [`longest_square`] of each face.
+    squares: Vec<f64>,
+    /// The vertex on each edge that this pass has split.
+    middles: HashMap<(u32, u32), u32>,
+    cut: Cut,
+}
+
+impl Splitter {
+    /// Splits the edges whose square is above `threshold`, until there are `enough` vertices.
+    fn pass(&mut self, threshold: f64, enough: usize) {
+        self.middles.clear();
+        let mut face = 0;
+        while face < self.faces.len() {
+            // The half that stays in the place of a face may have to be split again.
+            if self.squares[face] <= threshold || !self.split(face, threshold, enough) {
+                face += 1;
+            }
+        }
+    }
+
+    /// Splits a face at its longest side above `threshold`, and tells whether it did. With `enough`
+    /// vertices, only a side that a neighbour has split counts, so that no crack stays open.
+    fn split(&mut self, face: usize, threshold: f64, enough: usize) -> bool {
+        let corners = self.faces[face];
+        let squares = side_squares(&self.vertices, corners);
+        let edge = |side: usize| {
+            let (a, b) = (corners[side], corners[(side + 1) % 3]);
+            (a.min(b), a.max(b))
+        };
+        let has_room = self.vertices.len() < enough;
+        let may_split = |&side: &usize| {
+            squares[side] > threshold && (has_room || self.middles.contains_key(&edge(side)))
+        };
+        let sides = (0..3).filter(may_split);
+        let Some(side) = sides.max_by(|&a, &b| squares[a].total_cmp(&squares[b])) else {
+            return false;
+        };
+        let [a, b, c] = [
+            corners[side],
+            corners[(side + 1) % 3],
+            corners[(side + 2) % 3],
+        ];
+        let middle = *self.middles.entry(edge(side)).or_insert_with(|| {
+            let number = self.vertices.len() as u32;
+            let (from, to) = (self.vertices[a as usize], self.vertices[b as usize]);
+            self.vertices.push(self.cut.place(from, to, number));
+            number
+        });
+        self.faces[face] = [a, middle, c];
+        self.squares[face] = longest_square(&self.vertices, [a, middle, c]);
+        self.faces.push([middle, b, c]);
+        self.squares
+            .push(longest_square(&self.vertices, [middle, b, c]));
+        true
+    }
 }

@@ -1,7 +1,9 @@
 //! What the operations share to take meshes apart and put them together, in linear time.
 
 use isoshape_geometry::TriMesh;
-pub(crate) use isoshape_geometry::connectivity::{Buckets, Edges, Side, ends, is_collapsed};
+pub(crate) use isoshape_geometry::connectivity::{
+    Buckets, Edges, Side, ends, is_collapsed, open_vertices, scramble,
+};
 
 pub(crate) type Point = [f64; 3];
 pub(crate) type Face = [u32; 3];
@@ -35,6 +37,17 @@ pub(crate) fn compact(vertices: &[Point], mut faces: Vec<Face>) -> (TriMesh, Vec
     (assemble(kept, faces), map)
 }
 
+/// The lowest and the highest corner of the box around some points.
+pub(crate) fn bounds(points: &[Point]) -> [Point; 2] {
+    let (mut low, mut high) = (points[0], points[0]);
+    for p in points {
+        for axis in 0..3 {
+            (low[axis], high[axis]) = (low[axis].min(p[axis]), high[axis].max(p[axis]));
+        }
+    }
+    [low, high]
+}
+
 /// The values at the corners of a face. `array::map` is not reliably inlined.
 #[inline(always)]
 pub(crate) fn gather<T: Copy>(values: &[T], [a, b, c]: Face) -> [T; 3] {
@@ -62,24 +75,24 @@ pub(crate) fn for_each_repeat(vertices: usize, faces: &[Face], mut visit: impl F
     }
 }
 
-/// Spreads the bits of `x` over 64 (the finaliser of SplitMix64).
-pub(crate) fn scramble(x: u64) -> u64 {
-    let x = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ (x >> 31)
+/// Drops the faces that name a vertex twice, and counts them.
+pub(crate) fn drop_collapsed(faces: &mut Vec<Face>) -> usize {
+    let before = faces.len();
+    faces.retain(|&face| !is_collapsed(face));
+    before - faces.len()
 }
 
-/// For each vertex, whether it is on an edge with an odd number of faces.
-pub(crate) fn open_vertices(vertices: usize, faces: &[Face]) -> Vec<bool> {
-    // Neighbours that occur in pairs cancel, so no table of edges is needed.
-    let mut odd = vec![0_u64; vertices];
-    for face in faces.iter().filter(|&&face| !is_collapsed(face)) {
-        let hash = |corner: usize| scramble(face[corner].into());
-        let (a, b, c) = (hash(0), hash(1), hash(2));
-        odd[face[0] as usize] ^= b ^ c;
-        odd[face[1] as usize] ^= c ^ a;
-        odd[face[2] as usize] ^= a ^ b;
+/// Drops the faces that have the vertices of an earlier one, and counts them. None is collapsed.
+pub(crate) fn drop_repeats(vertices: usize, faces: &mut Vec<Face>) -> usize {
+    let mut repeats = Vec::new();
+    for_each_repeat(vertices, faces, |_, repeat| repeats.push(repeat));
+    for &repeat in &repeats {
+        faces[repeat as usize] = [0; 3];
     }
-    odd.into_iter().map(|bits| bits != 0).collect()
+    drop_collapsed(faces)
+}
+
+/// The faces with each vertex replaced by its entry in `names`.
+pub(crate) fn renamed(faces: &[Face], names: &[u32]) -> Vec<Face> {
+    faces.iter().map(|&face| gather(names, face)).collect()
 }

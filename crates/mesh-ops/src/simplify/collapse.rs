@@ -5,8 +5,7 @@ use isoshape_geometry::vec3::{cross, dot, norm, sub};
 
 use super::normal;
 use super::quadric::Quadric;
-use crate::repair::{RepairReport, drop_faces};
-use crate::topology::{Buckets, Face, Point, gather, is_collapsed};
+use crate::topology::{Buckets, Face, Point, drop_repeats, gather, is_collapsed, scramble};
 
 /// What a collapse must keep. Each is tried only when the one before makes no headway.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +20,31 @@ pub(super) enum Rules {
 
 /// An edge between this many faces waits for its neighbours to go, or a fan takes quadratic time.
 const CROWDED: usize = 96;
+
+/// How edges are ordered by their cost as an `f32`.
+#[derive(Clone, Copy)]
+struct Ranks {
+    /// How many of its last bits are ignored.
+    dropped_bits: u32,
+    /// How many random bits order the edges of one rank.
+    lot_bits: u32,
+}
+
+/// Costs within a factor of 4 are equal, and stay in order, which keeps memory access local.
+const COARSE: Ranks = Ranks {
+    dropped_bits: 24,
+    lot_bits: 0,
+};
+
+/// Costs within a fifth are equal, and draw lots. In the file's order, whole rings of a regular
+/// tube would merge at once, and its spectrum would be 5% from that of the same tube reordered.
+const FINE: Ranks = Ranks {
+    dropped_bits: 21,
+    lot_bits: 3,
+};
+
+/// Above this many times the budget, the order of the collapses hardly matters.
+const FAR: usize = 16;
 
 pub(super) struct Collapser {
     quadrics: Vec<Quadric>,
@@ -64,28 +88,41 @@ impl Collapser {
     pub fn pass(&mut self, budget: usize, rules: Rules) -> bool {
         let count = self.vertex_count();
         let excess = count - budget;
+        let edges = self.ranked_edges(if count > FAR * budget { COARSE } else { FINE });
+        if rules == Rules::Pieces {
+            self.cluster(&edges, excess.min(count.div_ceil(8)), budget / 3);
+            self.renumber();
+            drop_repeats(self.quadrics.len(), &mut self.faces);
+            return true;
+        }
+        let window = self.window(&edges, excess);
+        // The dearest edges are what is left of the shape: bend a rule before taking them.
+        let collapsed = self.collapse(&edges[..edges.len() * 3 / 4], window, excess, rules);
+        collapsed >= excess.min(window.div_ceil(32))
+    }
+
+    /// Collapses edges whose surface moves by at most `distance`, as the root of the mean error,
+    /// and returns how many.
+    pub fn pass_within(&mut self, distance: f64) -> usize {
+        let mut edges = self.ranked_edges(FINE);
+        edges.retain(|&edge| {
+            let (merged, error) = self.merge(edge);
+            error <= distance * distance * merged.weight()
+        });
+        self.collapse(&edges, edges.len(), edges.len(), Rules::Shape)
+    }
+
+    /// Collapses those of `edges` that share no vertex with an earlier one, until `window` were
+    /// within the rules or `most` are gone. Returns how many are.
+    fn collapse(&mut self, edges: &[[u32; 2]], window: usize, most: usize, rules: Rules) -> usize {
         let corners = self
             .faces
             .iter()
             .flat_map(|&[a, b, c]| [(a, [b, c]), (b, [c, a]), (c, [a, b])]);
-        let rings = Rings::new(count, corners);
-        // Far from the budget the order hardly matters, and coarse ranks keep memory access local.
-        let edges = self.ranked_edges(if count > 16 * budget { 24 } else { 21 });
-        if rules == Rules::Pieces {
-            self.cluster(&edges, excess.min(count.div_ceil(8)), budget / 3);
-            self.renumber();
-            drop_faces(
-                self.quadrics.len(),
-                &mut self.faces,
-                &mut RepairReport::default(),
-            );
-            return true;
-        }
-        let window = self.window(&edges, excess);
-        let mut moved = vec![false; count];
+        let rings = Rings::new(self.vertex_count(), corners);
+        let mut moved = vec![false; self.vertex_count()];
         let (mut tried, mut collapsed) = (0, 0);
-        // The dearest edges are what is left of the shape: bend a rule before taking them.
-        for &[a, b] in &edges[..edges.len() * 3 / 4] {
+        for &[a, b] in edges {
             if !(moved[a as usize] | moved[b as usize]) {
                 if !self.keeps_topology(&rings, a, b) {
                     continue;
@@ -101,12 +138,12 @@ impl Collapser {
                 collapsed += 1;
             }
             tried += 1;
-            if tried == window || collapsed == excess {
+            if tried == window || collapsed == most {
                 break;
             }
         }
         self.renumber();
-        collapsed >= excess.min(window.div_ceil(32))
+        collapsed
     }
 
     #[inline(always)]
@@ -127,8 +164,8 @@ impl Collapser {
                 .max(1)
     }
 
-    /// Every edge, cheapest first, by its cost as an `f32` without the last `shift` bits.
-    fn ranked_edges(&self, shift: u32) -> Vec<[u32; 2]> {
+    /// Every edge, cheapest first.
+    fn ranked_edges(&self, ranks: Ranks) -> Vec<[u32; 2]> {
         // Where faces are closed and wound alike, each edge has one side that runs upward.
         // Elsewhere the neighbours that a vertex leads to and follows do not cancel.
         let mut balance = vec![0_u32; self.vertex_count()];
@@ -149,13 +186,14 @@ impl Collapser {
             }
         }
         edges.truncate(count);
-        let rank = |&edge: &[u32; 2]| ((self.merge(edge).1 as f32).abs().to_bits() >> shift) as u16;
-        let ranks: Vec<u16> = edges.iter().map(rank).collect();
-        let ranked = ranks
-            .iter()
-            .map(|&rank| rank.into())
-            .zip(edges.iter().copied());
-        Buckets::new(1 << (31 - shift), ranked).into_items()
+        let rank = |&[a, b]: &[u32; 2]| {
+            let cost = (self.merge([a, b]).1 as f32).abs().to_bits();
+            let lot = scramble(u64::from(a) << 32 | u64::from(b)) as u32;
+            (cost >> ranks.dropped_bits) << ranks.lot_bits | lot & ((1 << ranks.lot_bits) - 1)
+        };
+        let keys: Vec<u32> = edges.iter().map(rank).collect();
+        let ranked = keys.iter().copied().zip(edges.iter().copied());
+        Buckets::new(1 << (31 - ranks.dropped_bits + ranks.lot_bits), ranked).into_items()
     }
 
     /// The faces around `v` as they are now.

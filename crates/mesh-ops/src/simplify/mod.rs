@@ -12,12 +12,19 @@ use crate::Error;
 use crate::pieces::piece_areas;
 use crate::repair::check_scale;
 use crate::topology::{
-    Buckets, Edges, Face, Point, assemble, ends, gather, is_collapsed, open_vertices,
+    Buckets, Edges, Face, Point, assemble, bounds, ends, gather, is_collapsed, open_vertices,
 };
 
 /// The weight of distance along the surface against distance from it. More gives rounder
 /// triangles and less keeps creases better; the spectrum changes little from 0.001 to 0.01.
 const SPREAD: f64 = 0.004;
+
+/// A detail is this share of the spacing of the vertices. On a tube that they can just go round,
+/// it leaves about 20 sides.
+const DETAIL: f64 = 0.01;
+
+/// Passes over details stop when they take less than one vertex in this many.
+const LEAST_HEADWAY: usize = 16;
 
 /// The vertices of a tetrahedron, the least that a closed piece can have.
 const PIECE: usize = 4;
@@ -45,6 +52,34 @@ pub fn simplify(mesh: &TriMesh, max_vertices: usize) -> Result<TriMesh, Error> {
     if mesh.vertices().len() <= max_vertices {
         return Ok(mesh.clone());
     }
+    collapsed(mesh, max_vertices, |collapser| {
+        let mut rules = Rules::Shape;
+        while collapser.vertex_count() > max_vertices {
+            let progressed = collapser.pass(max_vertices, rules);
+            rules = match (progressed, rules) {
+                (true, Rules::Shape | Rules::Topology) => Rules::Shape,
+                (true, Rules::Pieces) | (false, Rules::Shape) => Rules::Topology,
+                (false, Rules::Topology | Rules::Pieces) => Rules::Pieces,
+            };
+        }
+    })
+}
+
+/// Collapses only the details that a mesh of `vertices` vertices could not show anyway, such as
+/// the narrow sides of slivers.
+pub(crate) fn drop_details(mesh: &TriMesh, vertices: usize) -> Result<TriMesh, Error> {
+    let distance = DETAIL / (vertices as f64).sqrt();
+    collapsed(mesh, vertices, |collapser| {
+        while collapser.pass_within(distance) > collapser.vertex_count() / LEAST_HEADWAY {}
+    })
+}
+
+/// The mesh after `collapse` has worked on it at unit area, on the way to `max_vertices`.
+fn collapsed(
+    mesh: &TriMesh,
+    max_vertices: usize,
+    collapse: impl FnOnce(&mut Collapser),
+) -> Result<TriMesh, Error> {
     let area = measure(mesh)?;
     let mut faces = affordable_faces(mesh, area, max_vertices);
     let (origin, length) = (mesh.vertices()[faces[0][0] as usize], area.sqrt());
@@ -61,15 +96,7 @@ pub fn simplify(mesh: &TriMesh, max_vertices: usize) -> Result<TriMesh, Error> {
     include_borders(&mut quadrics, &faces, (max_vertices as f64).sqrt().recip());
 
     let mut collapser = Collapser::new(quadrics, faces);
-    let mut rules = Rules::Shape;
-    while collapser.vertex_count() > max_vertices {
-        let progressed = collapser.pass(max_vertices, rules);
-        rules = match (progressed, rules) {
-            (true, Rules::Shape | Rules::Topology) => Rules::Shape,
-            (true, Rules::Pieces) | (false, Rules::Shape) => Rules::Topology,
-            (false, Rules::Topology | Rules::Pieces) => Rules::Pieces,
-        };
-    }
+    collapse(&mut collapser);
     let (positions, faces) = collapser.finish();
     Ok(assemble(
         positions.map(|p| add(origin, scale(p, length))).collect(),
@@ -119,12 +146,7 @@ fn affordable_faces(mesh: &TriMesh, area: f64, budget: usize) -> Vec<Face> {
 /// Renumbers vertices and faces along a Z-order curve, so that neighbours are close in memory.
 fn sort_spatially(vertices: &[Point], faces: &mut Vec<Face>) -> Vec<Point> {
     const BITS: u32 = 6;
-    let (mut low, mut high) = (vertices[0], vertices[0]);
-    for p in vertices {
-        for axis in 0..3 {
-            (low[axis], high[axis]) = (low[axis].min(p[axis]), high[axis].max(p[axis]));
-        }
-    }
+    let [low, high] = bounds(vertices);
     let density = f64::from(1 << BITS) / sub(high, low).into_iter().fold(0.0, f64::max);
     let spread: [u32; 1 << BITS] = std::array::from_fn(|x| {
         (0..BITS)

@@ -46,6 +46,11 @@ impl Quadric {
         self.form = std::array::from_fn(|i| self.form[i] + form[i]);
     }
 
+    /// The trace of A, which is in proportion to the area that it stands for.
+    pub fn weight(&self) -> f64 {
+        self.form[0] + self.form[1] + self.form[2]
+    }
+
     /// The sum of two quadrics, and how much error merging them adds.
     #[inline(always)]
     pub fn merge(&self, other: &Self) -> (Self, f64) {

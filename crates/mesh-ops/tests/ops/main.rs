@@ -3,6 +3,7 @@
 mod generated;
 mod real;
 mod repair;
+mod seams;
 mod simplify;
 mod surface;
 

@@ -6,7 +6,7 @@ use approx::assert_relative_eq;
 use isoshape_geometry::TriMesh;
 use isoshape_mesh_io::{find_meshes, read};
 use isoshape_mesh_ops::perturb::{holes, soup};
-use isoshape_mesh_ops::{close_holes, drop_specks, repair, resample};
+use isoshape_mesh_ops::{Size, close_holes, drop_specks, repair, resample};
 
 use crate::{difference, spectrum};
 
@@ -41,6 +41,10 @@ fn exported_files_weld_into_their_known_pieces() {
         // The table fuses solids that touch, which these two buildings consist of.
         if name.contains("3storybuilding") || name.contains("regr01") {
             assert!(mesh.pieces().count > fused);
+        } else if name.contains("Wuson.off") || name.contains("Spider_binary") {
+            // The table welds only exact copies, and seams of these two miss by up to 0.05%.
+            let pieces = if name.contains("Wuson") { 11 } else { 17 };
+            assert_eq!(mesh.pieces().count, pieces, "{name}");
         } else {
             assert_eq!(mesh.pieces().count, fused, "{name}");
         }
@@ -65,7 +69,15 @@ fn soups_of_decimated_scans_give_the_same_faces_and_pieces() {
     };
     for file in find_meshes(data("mcgill")).unwrap().files {
         let mesh = read(&file.path).unwrap();
-        assert_eq!(counts(&soup(&mesh)), counts(&mesh), "{}", file.id);
+        let (faces, pieces) = counts(&mesh);
+        // Two closed parts of this table share one vertex, which a soup cannot record.
+        let pinches = usize::from(file.id.ends_with("b447.off"));
+        assert_eq!(
+            counts(&soup(&mesh)),
+            (faces, pieces + pinches),
+            "{}",
+            file.id
+        );
     }
 }
 
@@ -89,5 +101,25 @@ fn full_resolution_poses_keep_their_spectrum() {
         ];
         println!("{animal}: soup, resampled, holed and closed {errors:.4?}");
         assert!(errors[0] < 1e-6 && errors[1] < 0.02 && errors[2] < 0.02);
+    }
+}
+
+#[test]
+#[ignore = "needs ISOSHAPE_DATA"]
+fn odd_files_have_their_true_size() {
+    let bored = load(data("odd/bored-cube.stl")).area();
+    for (name, pieces, area, volume) in [
+        ("t-junctions.stl", 1, 22.0, 6.0),
+        ("bored-cube-csg.stl", 1, bored, 6439.28),
+        ("two-sided-quads.obj", 1, 22.0, 6.0),
+        ("hollow-cube.stl", 2, 30.0, 7.0),
+        ("nan-unused.ply", 1, 22.0, 6.0),
+        ("nan-in-a-face.ply", 1, 22.0, 6.0),
+    ] {
+        let mesh = load(data("odd").join(name));
+        let size = Size::of(&mesh);
+        assert_eq!(mesh.pieces().count, pieces, "{name}");
+        assert_relative_eq!(size.area, area, max_relative = 1e-5);
+        assert_relative_eq!(size.volume.expect(name), volume, max_relative = 1e-5);
     }
 }

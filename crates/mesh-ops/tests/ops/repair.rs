@@ -1,15 +1,15 @@
 use isoshape_geometry::TriMesh;
 use isoshape_mesh_ops::perturb::{holes, noise, rotate, scale, shuffle, soup, translate};
 use isoshape_mesh_ops::shapes::{cuboid, grid, icosphere, join, torus};
-use isoshape_mesh_ops::{Error, close_holes, drop_specks, repair, subdivide};
+use isoshape_mesh_ops::{Error, Size, close_holes, drop_specks, largest_pieces, repair, subdivide};
 
 use crate::{euler, mixed_winding, tangle, with_faces};
 
-fn repaired(mesh: &TriMesh) -> TriMesh {
+pub fn repaired(mesh: &TriMesh) -> TriMesh {
     repair(mesh).unwrap().mesh
 }
 
-fn counts(mesh: &TriMesh) -> [usize; 3] {
+pub fn counts(mesh: &TriMesh) -> [usize; 3] {
     [
         mesh.vertices().len(),
         mesh.faces().len(),
@@ -152,7 +152,7 @@ fn any_tangle_is_repaired_or_refused() {
         let (dropped, [_, faces, _]) = (result.report, counts(&result.mesh));
         assert_eq!(
             faces + dropped.collapsed_faces + dropped.repeated_faces,
-            mesh.faces().len()
+            mesh.faces().len() + dropped.t_junctions
         );
         for (position, index) in mesh.vertices().iter().zip(result.vertex_map) {
             assert!(index.is_none_or(|v| result.mesh.vertices()[v as usize] == *position));
@@ -193,4 +193,35 @@ fn small_holes_close_and_borders_stay() {
     for mesh in [sphere, open_box, grid(1.0, 1.0, 2, 2)] {
         assert_eq!(close_holes(&mesh), (mesh, 0));
     }
+}
+
+#[test]
+fn a_hole_closes_however_its_edges_are_subdivided_but_a_grille_stays_open() {
+    let fine = subdivide(&subdivide(&subdivide(&with_faces(
+        &icosphere(2),
+        |faces| faces.truncate(319),
+    ))));
+    let (closed, count) = close_holes(&fine);
+    assert_eq!((count, euler(&closed)), (1, 2));
+
+    let is_bar = |face: &usize| (face / 2 % 21).is_multiple_of(2) || (face / 42).is_multiple_of(2);
+    let grille = with_faces(&grid(1.0, 1.0, 21, 21), |faces| {
+        *faces = (0..faces.len()).filter(is_bar).map(|f| faces[f]).collect()
+    });
+    assert_eq!(close_holes(&grille), (grille, 0));
+}
+
+#[test]
+fn the_same_of_many_equal_pieces_stay_in_any_order_and_placement() {
+    let leaf = |at: u64| {
+        rotate(
+            &translate(&cuboid([1.0; 3]), [5.0 + 0.1 * at as f64; 3]),
+            at,
+        )
+    };
+    let heap = (1..200).fold(leaf(0), |heap, at| join(&heap, &leaf(at)));
+    let extent = |mesh: &TriMesh| Size::of(&largest_pieces(mesh, 20)).extent;
+    let moved = scale(&rotate(&shuffle(&heap, 1), 2), 3.0);
+    assert!((extent(&moved) / extent(&heap) - 3.0).abs() < 1e-9);
+    assert!(extent(&heap) > 0.8 * Size::of(&heap).extent);
 }

@@ -2,9 +2,11 @@ use std::f64::consts::PI;
 
 use approx::assert_relative_eq;
 use isoshape_geometry::{TriMesh, vec3};
-use isoshape_mesh_ops::perturb::{holes, mirror, rotate, scale, shuffle, soup, translate};
+use isoshape_mesh_ops::perturb::{holes, mirror, noise, rotate, scale, shuffle, soup, translate};
 use isoshape_mesh_ops::shapes::{capsule, cuboid, grid, icosphere, join, torus};
-use isoshape_mesh_ops::{Creature, Error, Size, Species, repair, resample, simplify, subdivide};
+use isoshape_mesh_ops::{
+    Creature, Error, Size, Species, repair, resample, resample_within, simplify, subdivide,
+};
 
 use crate::{difference, euler, mixed_winding, spectrum, tangle};
 
@@ -147,4 +149,16 @@ fn any_tangle_reaches_any_budget() {
         resample(&grid(1.0, 0.0, 1, 1), 9),
         Err(Error::NoArea { faces: 2 })
     );
+}
+
+#[test]
+fn only_thin_shapes_get_more_vertices_and_no_more_than_the_bound() {
+    let vertices = |mesh: &TriMesh| resample_within(mesh, 1000, 5000).unwrap().vertices().len();
+    let rough = noise(&Creature::new(Species::Human).mesh(8000), 0.2, 1);
+    assert_eq!(
+        [vertices(&rough), vertices(&cuboid([1.0, 1.0, 0.01]))],
+        [1000; 2]
+    );
+    assert!((2000..3000).contains(&vertices(&capsule(1.0, 400.0, 8))));
+    assert_eq!(vertices(&cuboid([1.0, 1.0, 2000.0])), 5000);
 }

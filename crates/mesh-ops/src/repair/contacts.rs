@@ -1,62 +1,19 @@
-//! Finds the vertices that are copies of one another.
+//! Keeps closed parts apart where they only touch.
 
 use foldhash::HashMap;
 use isoshape_geometry::DisjointSets;
 use isoshape_geometry::vec3::{cross, dot, sub, unit};
 
 use crate::topology::{
-    Edges, Face, NONE, Point, Side, ends, for_each_repeat, gather, is_collapsed, open_vertices,
+    Edges, Face, NONE, Point, Side, ends, for_each_repeat, is_collapsed, renamed,
 };
-
-/// Copies lie within this share of the shortest edge at either of them.
-const TOLERANCE: f64 = 1e-3;
 
 /// Faces closer than this angle around an edge, in radians, lie on one another.
 const COINCIDENT: f64 = 1e-3;
 
-/// For each vertex, the first of its copies; `None` if nothing welds.
-pub(crate) fn weld(vertices: &[Point], faces: &[Face]) -> Option<Vec<u32>> {
-    let open = open_vertices(vertices.len(), faces);
-    if !open.contains(&true) {
-        return None;
-    }
-    let renamed =
-        |names: &[u32]| -> Vec<Face> { faces.iter().map(|face| gather(names, *face)).collect() };
-    // Exact copies go first: what they close is then safe from the tolerance, however thin it is.
-    let mut sites = DisjointSets::new(vertices.len());
-    let mut first = HashMap::default();
-    for (v, position) in (0..).zip(vertices).filter(|&(v, _)| open[v as usize]) {
-        sites.join(v, *first.entry(bits(position)).or_insert(v));
-    }
-    if open.contains(&false) {
-        // Open pieces also weld where they meet away from their borders, as their soup would.
-        let mut pieces = DisjointSets::new(vertices.len());
-        faces.iter().for_each(|&face| pieces.join_all(face));
-        let piece = pieces.names();
-        let mut is_open = vec![false; vertices.len()];
-        piece
-            .iter()
-            .zip(&open)
-            .for_each(|(&piece, open)| is_open[piece as usize] |= open);
-        if is_open.iter().filter(|&&open| open).count() > 1 {
-            for v in (0..vertices.len()).filter(|&v| !open[v] && is_open[piece[v] as usize]) {
-                let copy = *first.entry(bits(&vertices[v])).or_insert(v as u32);
-                if piece[copy as usize] != piece[v] {
-                    sites.join(v as u32, copy);
-                }
-            }
-        }
-    }
-    let mut site = sites.names();
-    let mut fused = renamed(&site);
-    if join_near(vertices, &fused, &mut sites) {
-        site = sites.names();
-        fused = renamed(&site);
-    }
-    if site.iter().zip(0..).all(|(&to, v)| to == v) {
-        return None;
-    }
-
+/// For each vertex, the first of those that it welds to. `site` names the first in its place.
+pub(super) fn separate(vertices: &[Point], faces: &[Face], site: Vec<u32>) -> Vec<u32> {
+    let fused = renamed(faces, &site);
     // A site becomes one vertex for each closed part on it, or just one if anything open is on it.
     let part = closed_parts(vertices, &fused);
     let corners = || {
@@ -72,7 +29,7 @@ pub(crate) fn weld(vertices: &[Point], faces: &[Face]) -> Option<Vec<u32>> {
     });
     let is_contact = |site: usize| shared[site] && owner[site] != Some(NONE);
     if !(0..vertices.len()).any(is_contact) {
-        return Some(site);
+        return site;
     }
     let mut copies = DisjointSets::new(vertices.len());
     let mut first = HashMap::default();
@@ -85,76 +42,7 @@ pub(crate) fn weld(vertices: &[Point], faces: &[Face]) -> Option<Vec<u32>> {
     {
         copies.join(v, site);
     }
-    Some(copies.names())
-}
-
-fn bits(&[x, y, z]: &Point) -> [u64; 3] {
-    // Adding zero turns -0 into 0.
-    [
-        (x + 0.0).to_bits(),
-        (y + 0.0).to_bits(),
-        (z + 0.0).to_bits(),
-    ]
-}
-
-/// Joins vertices on open edges that differ by rounding, and tells whether there were any.
-fn join_near(vertices: &[Point], faces: &[Face], sites: &mut DisjointSets) -> bool {
-    let open = open_vertices(vertices.len(), faces);
-    let gap = |a: u32, b: u32| {
-        let step = sub(vertices[a as usize], vertices[b as usize]);
-        dot(step, step)
-    };
-    let mut shortest = vec![f64::INFINITY; vertices.len()];
-    for &[a, b, c] in faces.iter().filter(|&&face| !is_collapsed(face)) {
-        for [v, next, last] in [[a, b, c], [b, c, a], [c, a, b]] {
-            if open[v as usize] {
-                let shortest = &mut shortest[v as usize];
-                *shortest = shortest.min(gap(v, next)).min(gap(v, last));
-            }
-        }
-    }
-    let reach = |v: u32| TOLERANCE * shortest[v as usize].sqrt();
-    // One hash grid for each 16-fold range of reach keeps cells nearly empty on any grading.
-    // A cell is 16 to 256 reaches wide, so most searches stay within one.
-    let mut order: Vec<(i32, u32)> = (0..vertices.len() as u32)
-        .filter(|&v| reach(v).is_normal())
-        .map(|v| (-(reach(v).log2() / 4.0).ceil() as i32 - 1, v))
-        .collect();
-    order.sort_by_key(|&(level, _)| level);
-    let Some(origin) = order.first().map(|&(_, v)| vertices[v as usize]) else {
-        return false;
-    };
-    let mut levels = Vec::new();
-    let mut cells: HashMap<(i32, [i64; 3]), u32> = HashMap::default();
-    let mut next_in_cell = vec![NONE; vertices.len()];
-    let mut joined = false;
-    for (level, v) in order {
-        if levels.last() != Some(&level) {
-            levels.push(level);
-        }
-        let position = sub(vertices[v as usize], origin);
-        let cell = |level: i32, shift: f64| {
-            let density = 16_f64.powi(level);
-            position.map(|x| ((x + shift) * density + 0.37).floor() as i64)
-        };
-        let copy = levels.iter().rev().find_map(|&level| {
-            let (low, high) = (cell(level, -reach(v)), cell(level, reach(v)));
-            let block = (low[0]..=high[0]).flat_map(|x| {
-                (low[1]..=high[1]).flat_map(move |y| (low[2]..=high[2]).map(move |z| [x, y, z]))
-            });
-            let rest = |&w: &u32| Some(next_in_cell[w as usize]).filter(|&w| w != NONE);
-            block
-                .flat_map(|at| std::iter::successors(cells.get(&(level, at)).copied(), rest))
-                .find(|&w| gap(v, w).sqrt() <= reach(v).min(reach(w)))
-        });
-        if let Some(copy) = copy {
-            sites.join(v, copy);
-            joined = true;
-        } else if let Some(earlier) = cells.insert((level, cell(level, 0.0)), v) {
-            next_in_cell[v as usize] = earlier;
-        }
-    }
-    joined
+    copies.names()
 }
 
 /// For each face of a fully welded mesh, the closed part that it belongs to, or `NONE`.
