@@ -1,6 +1,8 @@
 //! The whole product, through the umbrella crate.
 
 mod embedding;
+mod one_surface;
+mod parts;
 mod real_data;
 mod robustness;
 

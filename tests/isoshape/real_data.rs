@@ -8,7 +8,7 @@ use isoshape::{Collection, Experiment, Findings, Recipe, Training};
 
 use crate::{damaged, default_scores, labelled};
 
-fn data(folder: &str) -> PathBuf {
+pub fn data(folder: &str) -> PathBuf {
     PathBuf::from(std::env::var("ISOSHAPE_DATA").expect("set ISOSHAPE_DATA")).join(folder)
 }
 

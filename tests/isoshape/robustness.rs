@@ -136,20 +136,6 @@ fn odd_shapes_find_their_like() {
 }
 
 #[test]
-fn equal_pieces_are_kept_up_to_500() {
-    let cube = |at: usize| {
-        perturb::translate(
-            &shapes::cuboid([1.0, 1.1, 1.2]),
-            [2.0 * at as f64, 0.0, 0.0],
-        )
-    };
-    for (count, specks) in [(300, 0), (520, 20), (1000, 500)] {
-        let chain = (1..count).fold(cube(0), |all, at| shapes::join(&all, &cube(at)));
-        assert_eq!(compare(&chain, &cube(0)).unwrap().specks, [specks, 0]);
-    }
-}
-
-#[test]
 fn compare_orders_a_copy_another_pose_and_another_object() {
     for (species, other) in Species::ALL
         .into_iter()

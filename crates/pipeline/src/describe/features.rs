@@ -43,8 +43,8 @@ impl Companion for () {
 impl Companion for Fingerprint {
     fn compute(mesh: &Clean, surface: Option<&Surface>) -> Result<Self, Error> {
         match surface {
-            Some(surface) => Self::new(surface).map_err(Error::spectrum),
-            None => Self::of_mesh(mesh).map(|(fingerprint, _)| fingerprint),
+            Some(surface) => Self::new(mesh, surface).map_err(Error::spectrum),
+            None => Self::of_mesh(mesh),
         }
     }
 }
@@ -56,7 +56,7 @@ impl<F: Companion> Signatures<F> {
         vectors: &Vectors,
     ) -> Result<(Self, Surface), Error> {
         let clean = Clean::new(mesh)?;
-        let (prepared, facts) = recipe.preparation.apply(&clean)?;
+        let prepared = recipe.preparation.apply(&clean)?;
         let shared = recipe.preparation == Fingerprint::PREPARATION;
         let needs = recipe.views.iter().map(|view| view.descriptor.eigenpairs());
         let eigenpairs = needs.fold(if shared { Fingerprint::EIGENPAIRS } else { 0 }, usize::max);
@@ -68,8 +68,8 @@ impl<F: Companion> Signatures<F> {
         });
         let shape = Self {
             views: views.collect::<Result<_, Error>>()?,
-            facts,
             fingerprint: F::compute(&clean, shared.then_some(&surface))?,
+            facts: clean.facts,
         };
         Ok((shape, surface))
     }

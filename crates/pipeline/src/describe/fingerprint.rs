@@ -1,18 +1,18 @@
 use std::ops::Range;
 
 use isoshape_descriptors::{Mft, ShapeDna, Surface, ValueScale};
-use isoshape_geometry::{Size, TriMesh, vec3};
-use isoshape_numerics::{Metric, linalg::symmetric_eigenvalues};
+use isoshape_geometry::{Size, TriMesh};
+use isoshape_numerics::Metric;
 use isoshape_spectral::Discretization;
-use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::prepare::Clean;
-use crate::{Error, Flaw, MeshFacts, Preparation};
+use super::spread::Spread;
+use crate::{Error, Flaw, Preparation};
 
 /// How many values each version has, from version 1. A new version keeps the meaning of the earlier
 /// values and may append more, so that old and new fingerprints can still be compared.
-const LENGTHS: &[usize] = &[POSTURE.end];
+const LENGTHS: &[usize] = &[POSTURE.end, POSTURE.end + LAYOUT_VALUES];
 
 /// The first values are ShapeDNA: every eigenvalue but the zero.
 const DNA_VALUES: usize = Fingerprint::EIGENPAIRS - 1;
@@ -23,13 +23,26 @@ const MFT_WEIGHT: f32 = 1.5;
 const POSTURE: Range<usize> = DNA_VALUES + MFT_VALUES..DNA_VALUES + MFT_VALUES + POSTURE_VALUES;
 const POSTURE_VALUES: usize = 6;
 const POSTURE_SCALE: f32 = 0.01;
+/// Last comes the layout, which is zero unless the shape is a heap of small pieces.
+const LAYOUT_VALUES: usize = POSTURE_VALUES + 2;
+/// With these weights, a crown that is a fifth taller, or half as dense, is about 0.2 away.
+const LAYOUT_AXES: f64 = 2.0;
+const LAYOUT_DENSITY: f64 = 0.5;
+/// The radius of a typical heap, over the root of its area.
+const USUAL_RADIUS: f64 = 0.4;
+/// A piece with this share of the area is no part of a heap. A chain of up to 64 links then has
+/// the same fingerprint however it lies.
+const LARGE_PIECE: f64 = 1.0 / 64.0;
+/// Small pieces with up to this share of the area, such as eyes and teeth, make no heap.
+const LOOSE_DETAILS: f64 = 0.1;
 /// Duplicates are at most this far apart.
 const SAME_SHAPE: f32 = 0.05;
 /// Remeshing moves the posture by less than this, and another pose by more.
 const SAME_POSTURE: f32 = 0.012;
 
 /// A short vector that needs no fitting, so that distances between fingerprints mean the same in
-/// every collection: logarithmic ShapeDNA, the modal function transform, and a trace of the pose.
+/// every collection: logarithmic ShapeDNA, the modal function transform, a trace of the pose, and
+/// for foliage and other heaps of small pieces their layout.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Fingerprint(Vec<f32>);
@@ -75,22 +88,30 @@ impl Fingerprint {
         laplacian: Discretization::Delaunay,
     };
 
-    /// The fingerprint and facts of a mesh that has had no preparation yet.
-    pub(crate) fn of_mesh(mesh: &Clean) -> Result<(Self, MeshFacts), Error> {
-        let (mesh, facts) = Self::PREPARATION.apply(mesh)?;
-        let surface = Surface::new(mesh, Self::PREPARATION.laplacian, Self::EIGENPAIRS);
-        let fingerprint = surface.and_then(|surface| Self::new(&surface));
-        Ok((fingerprint.map_err(Error::spectrum)?, facts))
+    /// The fingerprint of a mesh that has had no preparation yet.
+    pub(crate) fn of_mesh(clean: &Clean) -> Result<Self, Error> {
+        let mesh = Self::PREPARATION.apply(clean)?;
+        let surface = Surface::lazy(mesh, Self::PREPARATION.laplacian, Self::EIGENPAIRS);
+        Self::new(clean, &surface).map_err(Error::spectrum)
     }
 
-    /// For a surface that has had [`Self::PREPARATION`].
-    pub(crate) fn new(surface: &Surface) -> Result<Self, isoshape_descriptors::Error> {
+    /// For the `surface` that [`Self::PREPARATION`] has made of `clean`.
+    pub(crate) fn new(
+        clean: &Clean,
+        surface: &Surface,
+    ) -> Result<Self, isoshape_descriptors::Error> {
         let dna = ShapeDna {
             count: DNA_VALUES,
             values: ValueScale::Logarithmic,
             ..Default::default()
         };
-        let dna = dna.compute(surface.mesh(), surface.try_spectrum()?)?;
+        let mut dna = dna.compute(surface.mesh(), surface.try_spectrum()?)?;
+        let mut whole = surface.mesh();
+        if clean.pieces > Self::PREPARATION.most_pieces() {
+            // The pieces that were left out have no low modes, but their area and places count.
+            whole = &clean.mesh;
+            dna += (clean.facts.size.area / surface.mesh().area()).ln();
+        }
         let mft = Mft {
             eigenpairs: Self::EIGENPAIRS,
             count: MFT_VALUES,
@@ -102,7 +123,9 @@ impl Fingerprint {
             .map(|x| (x / (DNA_VALUES as f64).sqrt()) as f32)
             .collect();
         values.extend(mft.compute(surface.try_spectrum()?)? * MFT_WEIGHT);
-        values.extend(posture(surface.mesh())?.map(|x| x as f32 * POSTURE_SCALE));
+        let spread = Spread::of(whole)?;
+        values.extend(spread.axes.map(|x| x as f32 * POSTURE_SCALE));
+        values.extend(layout(&spread, heap_weight(clean)));
         debug_assert_eq!(Some(&values.len()), LENGTHS.last());
         Ok(Self(values))
     }
@@ -152,46 +175,36 @@ fn shared_distance(first: &[f32], second: &[f32]) -> f32 {
     Metric::Euclidean.distance(&first[..shared], &second[..shared])
 }
 
-/// The spread along the principal axes, and the same with far parts weighted more, over the root
-/// mean square radius. No rigid motion, mirror or scale changes them.
-fn posture(mesh: &TriMesh) -> Result<[f64; POSTURE_VALUES], isoshape_numerics::Error> {
-    // Edge midpoints integrate a quadratic exactly, so coarse and fine meshes agree.
-    let areas: Vec<f64> = mesh.face_areas().collect();
-    let total = 3.0 * areas.iter().sum::<f64>();
-    let points = || {
-        areas.iter().enumerate().flat_map(|(face, area)| {
-            let [a, b, c] = mesh.corners(face);
-            [(a, b), (b, c), (c, a)].map(|(p, q)| (vec3::scale(vec3::add(p, q), 0.5), area / total))
-        })
-    };
-    let centre = points().fold([0.0; 3], |sum, (p, share)| {
-        vec3::add(sum, vec3::scale(p, share))
-    });
-    let mut moments = [[0.0; 9]; 2];
-    for (p, share) in points() {
-        let d = vec3::scale(vec3::sub(p, centre), total.sqrt().recip());
-        for (moment, weight) in moments.iter_mut().zip([share, share * vec3::dot(d, d)]) {
-            (0..9).for_each(|at| moment[at] += weight * d[at / 3] * d[at % 3]);
-        }
+/// Where the pieces of a heap lie. Two trees of the same leaves have the same spectrum, and only
+/// this tells them apart. A ball that is evenly filled has values near zero.
+fn layout(spread: &Spread, weight: f64) -> impl Iterator<Item = f32> {
+    let axes = spread.axes.map(|axis| LAYOUT_AXES * (axis - Spread::ROUND));
+    let density = LAYOUT_DENSITY * (spread.radius / USUAL_RADIUS).ln();
+    let values = axes.into_iter().chain([spread.skew, density]);
+    values.map(move |value| (weight * value) as f32)
+}
+
+/// How far a mesh is a heap, from 0 to 1, by the share of its area that is in small pieces.
+fn heap_weight(clean: &Clean) -> f64 {
+    if clean.pieces == 1 {
+        return 0.0;
     }
-    let square = moments[0][0] + moments[0][4] + moments[0][8];
-    let mut values = [0.0; POSTURE_VALUES];
-    for ((moment, unit), values) in moments
-        .iter()
-        .zip([square, square * square])
-        .zip(values.chunks_mut(3))
-    {
-        let matrix = Array2::from_shape_fn((3, 3), |(i, j)| moment[3 * i + j] / unit);
-        for (value, spread) in values.iter_mut().zip(symmetric_eigenvalues(matrix.view())?) {
-            *value = spread.max(0.0).sqrt();
-        }
+    let pieces = clean.mesh.pieces();
+    let mut shares = vec![0.0; pieces.count];
+    for (&piece, area) in pieces.of_vertex.iter().zip(clean.mesh.vertex_areas()) {
+        shares[piece as usize] += area / clean.facts.size.area;
     }
-    Ok(values)
+    let ramp = |x: f64, from: f64, to: f64| ((x - from) / (to - from)).clamp(0.0, 1.0);
+    let small = |share: &f64| share * ramp(*share, LARGE_PIECE, 0.0);
+    ramp(shares.iter().map(small).sum(), LOOSE_DETAILS, 1.0)
 }
 
 /// Compares two meshes, with nothing fitted.
 pub fn compare(first: &TriMesh, second: &TriMesh) -> Result<Comparison, Error> {
-    let describe = |mesh| Fingerprint::of_mesh(&Clean::new(mesh)?);
+    let describe = |mesh| {
+        let clean = Clean::new(mesh)?;
+        Ok::<_, Error>((Fingerprint::of_mesh(&clean)?, clean.facts))
+    };
     let (first, second) = rayon::join(|| describe(first), || describe(second));
     let (first, first_facts) = first?;
     let (second, second_facts) = second?;

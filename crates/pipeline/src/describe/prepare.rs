@@ -1,23 +1,30 @@
 use isoshape_geometry::TriMesh;
-use isoshape_mesh_ops::{Size, close_holes, drop_specks, largest_pieces, repair, resample};
+use isoshape_mesh_ops::{Size, close_holes, drop_specks, largest_pieces, repair, resample_within};
 use isoshape_numerics::check::check_setting;
 use isoshape_spectral::Discretization;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, RecipeProblem};
 
-/// Each piece costs an eigenpair. Beyond this many, the smallest count as specks.
+/// Each piece costs an eigenpair. Beyond this many, only the largest are in the prepared mesh: the
+/// lowest modes are theirs.
 pub(crate) const MOST_PIECES: usize = 500;
 /// A closed piece needs about this many vertices, and simplifying would rather drop it than go
 /// over the budget.
 const VERTICES_PER_PIECE: usize = 5;
+/// A budget that has no room for this many pieces is raised for them.
+const LEAST_PIECES: usize = 200;
+/// Thin parts and handles raise the budget by at most this factor, which a lattice of 500 struts
+/// needs, and to at most this many vertices, which take about a second to describe.
+const MOST_GROWTH: usize = 40;
+const MOST_GROWN_VERTICES: usize = 40_000;
 
 /// What is done to a mesh before it is described. It is always repaired, and its specks dropped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Preparation {
-    /// Closes small holes, and simplifies or refines every mesh to this many vertices. Without it,
-    /// meshes stay as given.
+    /// Closes small holes, and simplifies or refines every mesh to this many vertices. Wires,
+    /// lattices and the like get up to 40 times as many. Without it, meshes stay as given.
     pub vertices: Option<usize>,
     /// The Laplacian.
     pub laplacian: Discretization,
@@ -53,43 +60,55 @@ impl Preparation {
         .map_err(|cause| RecipeProblem::setting("preparation", cause))
     }
 
-    /// The mesh to describe, and the facts with the specks that did not fit the budget.
-    pub(crate) fn apply(&self, clean: &Clean) -> Result<(TriMesh, MeshFacts), Error> {
-        let mut facts = clean.facts.clone();
+    /// The mesh to describe.
+    pub(crate) fn apply(&self, clean: &Clean) -> Result<TriMesh, Error> {
+        let room = self.most_pieces();
+        let mesh = at_most(room, &clean.mesh, clean.pieces);
         let Some(budget) = self.vertices else {
-            return Ok((clean.mesh.clone(), facts));
+            return Ok(mesh);
         };
-        let pieces = clean.pieces;
-        let (closed, _) = close_holes(&clean.mesh);
-        let mesh = resample(&closed, budget.max(VERTICES_PER_PIECE * pieces))?;
-        facts.specks += pieces.saturating_sub(mesh.pieces().count);
-        Ok((mesh, facts))
+        let least = budget.max(VERTICES_PER_PIECE * clean.pieces.min(room));
+        let most = MOST_GROWN_VERTICES.min(MOST_GROWTH * budget);
+        let mesh = resample_within(&close_holes(&mesh).0, least, most)?;
+        // Simplifying can break a piece where it hung together by a vertex.
+        Ok(at_most(MOST_PIECES, &mesh, mesh.pieces().count))
+    }
+
+    /// How many pieces the prepared mesh has room for.
+    pub(crate) fn most_pieces(&self) -> usize {
+        let room =
+            |vertices: usize| (vertices / VERTICES_PER_PIECE).clamp(LEAST_PIECES, MOST_PIECES);
+        self.vertices.map_or(MOST_PIECES, room)
+    }
+}
+
+/// The `room` largest pieces of a mesh that has `pieces`.
+fn at_most(room: usize, mesh: &TriMesh, pieces: usize) -> TriMesh {
+    if pieces > room {
+        largest_pieces(mesh, room)
+    } else {
+        mesh.clone()
     }
 }
 
 /// A mesh after the steps that every [`Preparation`] starts with.
 pub(crate) struct Clean {
-    mesh: TriMesh,
-    pieces: usize,
-    facts: MeshFacts,
+    pub mesh: TriMesh,
+    pub pieces: usize,
+    pub facts: MeshFacts,
 }
 
 impl Clean {
     pub fn new(given: &TriMesh) -> Result<Self, Error> {
-        let (mut mesh, specks) = drop_specks(&repair(given)?.mesh);
-        let found = mesh.pieces().count;
-        let pieces = found.min(MOST_PIECES);
+        let (mesh, specks) = drop_specks(&repair(given)?.mesh);
         let facts = MeshFacts {
             hash: content_hash(given),
             size: Size::of(&mesh),
-            specks: specks + found - pieces,
+            specks,
         };
-        if found > pieces {
-            mesh = largest_pieces(&mesh, pieces);
-        }
         Ok(Self {
+            pieces: mesh.pieces().count,
             mesh,
-            pieces,
             facts,
         })
     }
