@@ -1,8 +1,9 @@
 //! Self-contained HTML reports. The templates escape every name.
 
+pub mod camera;
 pub mod curves;
 pub mod evaluation;
 mod picture;
 pub mod query;
-mod render;
+pub mod render;
 mod tiles;
