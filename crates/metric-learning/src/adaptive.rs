@@ -4,12 +4,15 @@ use isoshape_numerics::check::{check_setting, check_size};
 use isoshape_numerics::linalg::{matmul, symmetric_eigen};
 use isoshape_numerics::{Metric, Neighbor, Neighbors, Real, nearest};
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
-use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::algebra::{checked_mean, gram, squared_distances};
-use crate::{Error, Labels, LinearMap, Pca};
+use crate::contrasts::Emphasis;
+use crate::stand_ins::{
+    basis, check_settings, doubt, is_telling, neighbors_among, scatter, shrinking_map,
+};
+use crate::{Contrasts, Error, Labels, LinearMap};
 
 /// Agreement compares all pairs of at most this many items.
 const MOST_COMPARED: usize = 1024;
@@ -21,8 +24,6 @@ const CANDIDATES: usize = 8;
 /// A pair is suspect once its squared distance in the confounded views is below this share of its
 /// distance overall. At 1, true classmates that happen to share a pose are lost too.
 const SUSPICION: f64 = 0.7;
-/// The weight of a neighbour that does not return the favour; a reciprocal pair has 1.
-const ONE_SIDED: f64 = 0.075;
 
 /// Weighs views by how well they agree, then shrinks the directions in which near neighbours
 /// differ. It needs no labels, and uses those that there are.
@@ -92,21 +93,7 @@ pub struct AdaptiveFit {
 impl AdaptiveFusion {
     /// Refuses settings that are out of range, as fitting would.
     pub fn check(&self) -> Result<(), Error> {
-        check_setting(
-            "dimensions",
-            self.dimensions as f64,
-            1.0..=1024.0,
-            "from 1 to 1024",
-        )?;
-        check_setting(
-            "neighbors",
-            self.neighbors as f64,
-            1.0..=256.0,
-            "from 1 to 256",
-        )?;
-        check_setting("rounds", self.rounds as f64, 0.0..=100.0, "at most 100")?;
-        check_setting("shrinkage", self.shrinkage, 1e-6..=1e6, "from 1e-6 to 1e6")?;
-        Ok(())
+        check_settings(self.dimensions, self.neighbors, self.rounds, self.shrinkage)
     }
 
     /// Fits to `views` of n items. `labels` has n entries, of which any or all may be missing: see
@@ -116,7 +103,18 @@ impl AdaptiveFusion {
         views: &[AdaptiveView<T>],
         labels: &Labels,
     ) -> Result<AdaptiveFit, Error> {
+        self.fit_with_contrasts(views, labels, &Contrasts::default())
+    }
+
+    /// [`fit`](Self::fit), for items of which some come under shared conditions.
+    pub fn fit_with_contrasts<T: Real>(
+        &self,
+        views: &[AdaptiveView<T>],
+        labels: &Labels,
+        contrasts: &Contrasts,
+    ) -> Result<AdaptiveFit, Error> {
         self.check()?;
+        let emphasis = Emphasis::new(contrasts, labels)?;
         let mut scaled = Vec::new();
         for &AdaptiveView {
             items: view,
@@ -147,9 +145,9 @@ impl AdaptiveFusion {
             &Vec::from_iter(scaled.iter().map(|view| view.items.view())),
         );
         let joined = joined.expect("the views have one height");
-        let basis = self.basis(joined.view())?;
-        let whitening =
-            self.whitening(matmul(joined.view(), basis.t()).view(), labels, &confounder)?;
+        let basis = basis(joined.view(), self.dimensions, 2 * self.dimensions)?;
+        let reduced = matmul(joined.view(), basis.t());
+        let whitening = self.whitening(reduced.view(), labels, &confounder, &emphasis)?;
         let scale: Array1<f64> = scaled
             .iter()
             .flat_map(|view| view.scale.iter().copied())
@@ -160,10 +158,6 @@ impl AdaptiveFusion {
             .collect();
         let map = LinearMap::new(mean, matmul(whitening.t(), basis.view()) * scale)?;
         Ok(AdaptiveFit { map, agreement })
-    }
-
-    fn neighbors_among(&self, n: usize) -> usize {
-        self.neighbors.min(n.div_ceil(24)).min(n - 1)
     }
 
     fn agreement(
@@ -179,7 +173,10 @@ impl AdaptiveFusion {
         let total = distances[1..]
             .iter()
             .fold(distances[0].clone(), |sum, next| sum + next);
-        let (n, k) = (total.nrows(), self.neighbors_among(total.nrows()));
+        let (n, k) = (
+            total.nrows(),
+            neighbors_among(self.neighbors, total.nrows()),
+        );
         let score = |own: &Array2<f64>| {
             let mean = (total.sum() - own.sum()) / (n * n) as f64;
             let near = |i: usize| {
@@ -204,68 +201,37 @@ impl AdaptiveFusion {
         Ok(scores.iter().map(|score| (score / best).powi(2)).collect())
     }
 
-    /// Rows that span the leading principal directions. Few items span few, and random rows then
-    /// stand for the rest, so that the map still tells later items apart.
-    fn basis(&self, items: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
-        let d = items.ncols();
-        if d <= self.dimensions {
-            return Ok(Array2::eye(d));
-        }
-        let pca = Pca {
-            dimensions: 2 * self.dimensions,
-            ..Pca::default()
-        }
-        .fit(items)?;
-        let (principal, missing) = (pca.matrix(), self.dimensions.saturating_sub(pca.outputs()));
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
-        let entry = (missing as f64).sqrt().recip();
-        let random =
-            Array2::from_shape_simple_fn(
-                (missing, d),
-                || if rng.random() { entry } else { -entry },
-            );
-        let rest = &random - &matmul(matmul(random.view(), principal.t()).view(), principal);
-        Ok(concatenate![Axis(0), principal, rest])
-    }
-
     /// d x outputs, for centred `items` (n x d).
     fn whitening(
         &self,
         items: ArrayView2<f64>,
         labels: &Labels,
         confounder: &Confounder,
+        emphasis: &Emphasis,
     ) -> Result<Array2<f64>, Error> {
         let (n, d) = items.dim();
-        let (k, classes) = (self.neighbors_among(n), labels.members());
-        let known: usize = classes
-            .iter()
-            .map(|class| class.len())
-            .filter(|&size| size > 1)
-            .sum();
-        let shrinkage = self.shrinkage * (1.0 - 4.0 / 3.0 * known as f64 / n as f64).max(1.0 / 3.0);
-        let total = gram(items);
-        let mut map = Array2::eye(d);
-        for _ in 0..self.rounds {
+        let k = neighbors_among(self.neighbors, n).max(emphasis.least_neighbors());
+        let shrinkage = self.shrinkage * doubt(labels).min(emphasis.doubt());
+        let scatter_under = |map: &Array2<f64>| -> Result<_, Error> {
             let mapped = matmul(items, map.view()).mapv(|x| x as f32);
-            let mean = 2.0 * f64::from(mapped.pow2().sum()) / n as f64;
-            let candidates =
-                Neighbors::from_vectors(mapped.view(), Metric::Euclidean, CANDIDATES * k)?;
-            let graph = Neighbors::new(
-                (0..n)
-                    .map(|i| confounder.choose(i, candidates.row(i), mean, 1, k))
-                    .collect(),
-            )?;
-            let scatter =
-                neighbor_scatter(items, &graph, labels) + class_scatter(items, &classes, k);
-            let (values, vectors) = symmetric_eigen(scatter.view())?;
-            // Neighbours that differ by rounding alone tell nothing.
-            if values.sum() <= 1e-10 * total.diag().sum().max(1e-200) {
-                break;
-            }
-            // Σλ²/Σλ is the variance of a typical direction, however many quiet ones there are.
-            let floor = shrinkage * values.dot(&values) / values.sum();
-            map = vectors * values.mapv(|value| (floor / (value.max(0.0) + floor)).sqrt());
+            let graph = confounder.graph(mapped.view(), k, emphasis)?;
+            let scatter = scatter(items, &graph, k, labels, &emphasis.weights);
+            Ok(is_telling(&scatter, items).then_some(scatter))
+        };
+        let mut map = Array2::eye(d);
+        // Unstretched, the first neighbours under other conditions would be of any class.
+        if emphasis.has_pairs()
+            && let Some(scatter) = scatter_under(&map)?
+        {
+            map = emphasis.stretched(map, items, &scatter, k)?;
         }
+        for _ in 0..self.rounds {
+            let Some(scatter) = scatter_under(&map)? else {
+                break;
+            };
+            map = emphasis.stretched(shrinking_map(&scatter, shrinkage)?, items, &scatter, k)?;
+        }
+        let total = gram(items);
         let (_, axes) =
             symmetric_eigen(matmul(matmul(map.t(), total.view()).view(), map.view()).view())?;
         Ok(matmul(
@@ -285,6 +251,22 @@ impl Confounder {
             let mean = 2.0 * items.pow2().sum() / items.nrows() as f64;
             (mean > 1e-6).then(|| items.as_standard_layout().into_owned() / mean.sqrt())
         }))
+    }
+
+    /// The k best neighbours of each of the centred `items`.
+    fn graph(
+        &self,
+        items: ArrayView2<f32>,
+        k: usize,
+        emphasis: &Emphasis,
+    ) -> Result<Neighbors, Error> {
+        let mean = 2.0 * f64::from(items.pow2().sum()) / items.nrows() as f64;
+        let candidates = Neighbors::from_vectors(items, Metric::Euclidean, CANDIDATES * k)?;
+        let choose = |i| {
+            let plausible = emphasis.plausible(i, candidates.row(i));
+            self.choose(i, &plausible, mean, 1, k)
+        };
+        Ok(Neighbors::new((0..items.nrows()).map(choose).collect())?)
     }
 
     /// The k best of item i's `candidates`, whose squared distances average `mean` over all pairs.
@@ -338,38 +320,4 @@ impl Standardized {
             scale,
         })
     }
-}
-
-/// Σ w (xᵢ - xⱼ)(xᵢ - xⱼ)ᵀ over neighbours, but for pairs whose labels say all there is to know.
-fn neighbor_scatter(items: ArrayView2<f64>, graph: &Neighbors, labels: &Labels) -> Array2<f64> {
-    let mut differences = Array2::zeros((0, items.ncols()));
-    for i in 0..graph.len() {
-        for j in graph.row(i).iter().map(|neighbor| neighbor.index as usize) {
-            if labels.name(i).is_none() || labels.name(j).is_none() {
-                // A reciprocal pair comes by twice.
-                let reciprocal = graph.row(j).iter().any(|back| back.index as usize == i);
-                let weight = if reciprocal { 0.5 } else { ONE_SIDED };
-                let difference = (&items.row(i) - &items.row(j)) * weight.sqrt();
-                differences
-                    .push_row(difference.view())
-                    .expect("rows have one length");
-            }
-        }
-    }
-    gram(differences.view())
-}
-
-/// The same over classmates, each item weighing what it would with k neighbours, of which about
-/// 70% are reciprocal.
-fn class_scatter(items: ArrayView2<f64>, classes: &[Vec<usize>], k: usize) -> Array2<f64> {
-    let mut residuals = Array2::zeros((0, items.ncols()));
-    for class in classes.iter().filter(|class| class.len() > 1) {
-        let (members, size) = (items.select(Axis(0), class), class.len() as f64);
-        let weight = 0.7 * k as f64 * size / (size - 1.0);
-        let centred = (&members - members.sum_axis(Axis(0)) / size) * weight.sqrt();
-        residuals
-            .append(Axis(0), centred.view())
-            .expect("rows have one length");
-    }
-    gram(residuals.view())
 }

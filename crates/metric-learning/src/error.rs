@@ -15,6 +15,14 @@ pub enum Error {
         /// The most allowed.
         limit: usize,
     },
+    /// A position is beyond the items.
+    #[error("there is no item {position}, counting from 0, among {items}")]
+    NoSuchItem {
+        /// The position.
+        position: usize,
+        /// How many items there are.
+        items: usize,
+    },
     /// A size, a setting or a value cannot be used, or a factorisation failed.
     #[error(transparent)]
     Numerics(#[from] isoshape_numerics::Error),

@@ -3,7 +3,8 @@
 //!
 //! [`Pca`] needs no labels. [`WithinClassWhitening`] learns in closed form from the items that
 //! have one, [`Lmnn`] and [`Itml`] refine its result, and [`Mfml`] learns from several views of the
-//! same items at once. [`AdaptiveFusion`] fuses several views with no labels, or with some.
+//! same items at once. [`AdaptiveFusion`] fuses several views with no labels, or with some,
+//! and [`CosineWhitening`] learns in the same way for one long vector.
 //! Items are the rows of an `f32` or `f64` array; the arithmetic and the results are `f64`.
 //!
 //! ```
@@ -20,6 +21,8 @@
 
 mod adaptive;
 mod algebra;
+mod contrasts;
+mod cosine;
 mod error;
 mod forces;
 mod itml;
@@ -32,10 +35,13 @@ mod pairs;
 mod pca;
 mod prior;
 mod scatter;
+mod stand_ins;
 mod training;
 mod whitening;
 
 pub use adaptive::{AdaptiveFit, AdaptiveFusion, AdaptiveView};
+pub use contrasts::Contrasts;
+pub use cosine::CosineWhitening;
 pub use error::Error;
 pub use isoshape_numerics::Labels;
 pub use itml::Itml;

@@ -1,6 +1,8 @@
 //! Fusion without labels.
 
-use isoshape_metric_learning::{AdaptiveFusion, AdaptiveView, Labels};
+use isoshape_metric_learning::{
+    AdaptiveFusion, AdaptiveView, Contrasts, CosineWhitening, Error, Labels,
+};
 use isoshape_numerics::{Metric, Neighbors, linalg::matmul};
 use ndarray::{Array2, ArrayView2, Axis, concatenate};
 use rand::{Rng, SeedableRng};
@@ -90,4 +92,52 @@ fn a_map_fitted_to_one_or_two_items_still_tells_others_apart() {
             .unwrap();
         assert!(first_tier(fit.map.apply(items.view()).unwrap().view()) > 0.95);
     }
+}
+
+#[test]
+fn contrasts_recover_classes_that_a_louder_shared_condition_hides() {
+    // Both move the items within the same 30 columns, along different directions.
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(5);
+    let mut random = |shape| Array2::from_shape_simple_fn(shape, || rng.random_range(-1.0..1.0));
+    let spread = |values: Array2<f64>, along: Array2<f64>| matmul(values.view(), along.view());
+    let items = spread(view(1, |i| i / 12, 0.0), random((10, 30)))
+        + spread(view(2, |i| i % 12, 0.0), random((10, 30))) * 1.5;
+    let score = |contrasts: &Contrasts| {
+        let views = [plain(items.view())];
+        let fit =
+            AdaptiveFusion::default().fit_with_contrasts(&views, &Labels::none(144), contrasts);
+        fit.map(|fit| first_tier(fit.map.apply(items.view()).unwrap().view()))
+    };
+    let mut contrasts = Contrasts {
+        members: (0..144).collect(),
+        pairs: (0..144).map(|i| [i, (i + 12) % 144]).collect(),
+    };
+    let (without, with) = (score(&Contrasts::default()), score(&contrasts));
+    assert!(
+        without.clone().unwrap() < 0.2 && with.clone().unwrap() > 0.95,
+        "{without:?} {with:?}"
+    );
+
+    contrasts.pairs.push([0, 144]);
+    assert!(matches!(
+        score(&contrasts),
+        Err(Error::NoSuchItem { position: 144, .. })
+    ));
+}
+
+#[test]
+fn cosine_whitening_shrinks_what_neighbours_differ_in() {
+    let parts = Vec::from_iter((0..6).map(|seed| view(seed, |i| i / 12, 3.0)));
+    let items = concatenate(
+        Axis(1),
+        &Vec::from_iter(parts.iter().map(|part| part.view())),
+    )
+    .unwrap();
+    let map = CosineWhitening::default()
+        .fit(items.view(), &Labels::none(144))
+        .unwrap();
+    let mapped = map.apply(items.view()).unwrap();
+    let directions = &mapped / &mapped.pow2().sum_axis(Axis(1)).sqrt().insert_axis(Axis(1));
+    let (before, after) = (first_tier(items.view()), first_tier(directions.view()));
+    assert!(before < 0.9 && after > 0.95, "{before} {after}");
 }
