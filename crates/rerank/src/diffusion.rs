@@ -164,6 +164,7 @@ mod tests {
             ],
             stay: 1.0,
             hubness: 1.0,
+            growth: Default::default(),
         };
         let nodes: Vec<Node> = (0..70).map(node).collect();
         let patch = Patch::new((0..).zip(&nodes));

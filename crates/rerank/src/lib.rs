@@ -30,6 +30,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod caution;
 mod diffusion;
 mod error;
 mod neighbor_set;

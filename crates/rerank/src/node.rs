@@ -3,6 +3,8 @@
 use isoshape_numerics::simd::prefetch;
 use isoshape_numerics::{Neighbor, Neighbors};
 
+use crate::caution::Growth;
+
 /// How much of a list is read. Ranks beyond it all count as one more.
 pub(crate) const LIST: usize = 64;
 /// The adaptive rules link an item to at most this many others, and those that tie with them.
@@ -94,6 +96,7 @@ pub(crate) struct Node {
     pub stay: f32,
     /// A factor on all its distances: above 1 for a hub, which is near to too many items.
     pub hubness: f32,
+    pub growth: Growth,
 }
 
 /// A neighbour, seen from both ends. Ranks start at 1, and equal distances share one.
@@ -134,6 +137,7 @@ impl Rule {
             edges,
             stay,
             hubness: hubness(list, &links),
+            growth: Growth::of(list),
         }
     }
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashMapExt};
 use isoshape_numerics::Neighbor;
 
+use crate::caution::Growth;
 use crate::node::{Edge, Node, total_weight};
 
 /// Rows of a sparse square matrix.
@@ -19,6 +20,8 @@ pub(crate) struct Patch {
     pub rows: Rows,
     /// Each node's [`Node::hubness`].
     pub hubness: Vec<f32>,
+    /// Each item's [`Node::growth`].
+    pub growth: Vec<Growth>,
     positions: HashMap<u32, u32>,
 }
 
@@ -44,6 +47,7 @@ impl Patch {
         let rows = members.clone().zip(0..).map(row);
         Self {
             rows: rows.chain([vec![Edge::new(outside, 1.0)]]).collect(),
+            growth: members.clone().map(|(_, node)| node.growth).collect(),
             hubness: members.map(|(_, node)| node.hubness).chain([1.0]).collect(),
             positions,
         }

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use isoshape_numerics::{DistanceMatrix, Neighbor, Neighbors, nearest};
-use ndarray::{Array2, ArrayView1, Axis};
+use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::caution::temper;
 use crate::error::check_restart;
 use crate::node::{Node, QUERY, Rule};
 use crate::patch::{Patch, pieces};
@@ -87,10 +88,17 @@ impl Reranker {
             .par_iter()
             .map(|piece| self.solve(&nodes, piece))
             .collect::<Result<Vec<_>, _>>()?;
-        let mut homes = vec![(0, 0); nodes.len()];
-        for (piece, (patch, _)) in solved.iter().enumerate() {
+        let (mut homes, mut hubness) = (vec![(0, 0); nodes.len()], vec![1.0; nodes.len()]);
+        for (
+            piece,
+            Solved {
+                patch, sureness, ..
+            },
+        ) in solved.iter().enumerate()
+        {
             for (item, position) in patch.members() {
                 homes[item as usize] = (piece, position);
+                hubness[item as usize] = patch.hubness[position].powf(*sureness);
             }
         }
         let apart = self.stretch(0.0);
@@ -98,14 +106,14 @@ impl Reranker {
         let rows = out.axis_iter_mut(Axis(0)).into_par_iter().enumerate();
         rows.for_each(|(i, mut row)| {
             let (home, a) = homes[i];
-            let (_, overlaps) = &solved[home];
-            for ((distance, &(piece, b)), other) in row.iter_mut().zip(&homes).zip(&nodes) {
+            let overlaps = &solved[home].overlaps;
+            for ((distance, &(piece, b)), other) in row.iter_mut().zip(&homes).zip(&hubness) {
                 let stretch = if piece == home {
                     self.stretch((overlaps[[a, b]] + overlaps[[b, a]]) / 2.0)
                 } else {
                     apart
                 };
-                let factor = stretch * (nodes[i].hubness * other.hubness);
+                let factor = stretch * (hubness[i] * other);
                 *distance = (*distance * f64::from(factor)).min(f64::MAX);
             }
         });
@@ -122,23 +130,19 @@ impl Reranker {
         let local = |&item: &u32| {
             let list = graph.row(item as usize);
             let patch = Patch::around((item, node(item)), list.iter().copied(), LIST_PATCH, node);
-            let overlaps = self.overlaps(&patch, 1);
-            let list = self.reorder(list, &patch, overlaps.row(0), hubness(item), hubness);
-            (item, list)
+            let solved = self.solve_first(patch);
+            (item, self.reorder(list, &solved, 0, hubness))
         };
         let lists_of = |piece: &Vec<u32>| -> Result<Vec<_>, Error> {
             if piece.len() > WHOLE_PIECE {
                 return Ok(piece.par_iter().map(local).collect());
             }
-            let (patch, overlaps) = self.solve(&nodes, piece)?;
-            let list = |(&item, row): (&u32, ArrayView1<f32>)| {
+            let solved = self.solve(&nodes, piece)?;
+            let list = |(position, &item): (usize, &u32)| {
                 let list = graph.row(item as usize);
-                (
-                    item,
-                    self.reorder(list, &patch, row, hubness(item), hubness),
-                )
+                (item, self.reorder(list, &solved, position, hubness))
             };
-            Ok(piece.iter().zip(overlaps.outer_iter()).map(list).collect())
+            Ok(piece.iter().enumerate().map(list).collect())
         };
         let lists: Result<Vec<_>, _> = pieces(&nodes).par_iter().map(lists_of).collect();
         let mut rows = vec![Vec::new(); graph.len()];
@@ -177,15 +181,9 @@ impl Reranker {
             _ => (QUERY, Cow::Owned(rule.node(graph, QUERY, &near))),
         };
         let patch = Patch::around(centre, near.into_iter(), QUERY_PATCH, node);
-        let overlaps = self.overlaps(&patch, 1);
-        let hubness = |item: u32| patch.hubness[patch.position(item)];
-        Ok(self.reorder(
-            candidates,
-            &patch,
-            overlaps.row(0),
-            patch.hubness[0],
-            hubness,
-        ))
+        let solved = self.solve_first(patch);
+        let hubness = |item: u32| solved.patch.hubness[solved.patch.position(item)];
+        Ok(self.reorder(candidates, &solved, 0, hubness))
     }
 
     fn rule(&self) -> Rule {
@@ -210,13 +208,32 @@ impl Reranker {
     }
 
     /// A whole connected piece, with the overlaps of all its items.
-    fn solve(&self, nodes: &[Node], piece: &[u32]) -> Result<(Patch, Array2<f32>), Error> {
+    fn solve(&self, nodes: &[Node], piece: &[u32]) -> Result<Solved, Error> {
         let patch = Patch::new(piece.iter().map(|&item| (item, &nodes[item as usize])));
         let overlaps = match self {
             Self::Reciprocal => reciprocal::piece_overlaps(&patch)?,
             _ => self.overlaps(&patch, piece.len()),
         };
-        Ok((patch, overlaps))
+        Ok(self.tempered(patch, overlaps))
+    }
+
+    /// A patch with the overlaps of its centre.
+    fn solve_first(&self, patch: Patch) -> Solved {
+        let overlaps = self.overlaps(&patch, 1);
+        self.tempered(patch, overlaps)
+    }
+
+    /// Only our own diffusion backs off. The published methods do as they are told.
+    fn tempered(&self, patch: Patch, mut overlaps: Array2<f32>) -> Solved {
+        let sureness = match self.rule() {
+            Rule::Adaptive => temper(&patch, &mut overlaps),
+            _ => 1.0,
+        };
+        Solved {
+            patch,
+            overlaps,
+            sureness,
+        }
     }
 
     /// How much the surroundings of the first `count` nodes overlap those of each node, up to 1.
@@ -236,22 +253,23 @@ impl Reranker {
         }
     }
 
-    /// `list` with new distances and in their order, given its owner's `overlaps` in `patch`.
+    /// `list` with new distances and in their order. Its owner is the node `owner` of the patch.
     fn reorder(
         &self,
         list: &[Neighbor],
-        patch: &Patch,
-        overlaps: ArrayView1<f32>,
-        own_hubness: f32,
+        solved: &Solved,
+        owner: usize,
         hubness: impl Fn(u32) -> f32,
     ) -> Vec<Neighbor> {
+        let (patch, overlaps) = (&solved.patch, solved.overlaps.row(owner));
         let outside = self.stretch(overlaps[patch.outside()]);
         let stretched = |&Neighbor { index, distance }: &Neighbor| {
             let stretch = match patch.position(index) {
                 position if position == patch.outside() => outside,
                 position => self.stretch(overlaps[position]),
             };
-            let distance = (distance * (stretch * own_hubness * hubness(index))).min(f32::MAX);
+            let hubs = (patch.hubness[owner] * hubness(index)).powf(solved.sureness);
+            let distance = (distance * (stretch * hubs)).min(f32::MAX);
             Neighbor { index, distance }
         };
         let mut list: Vec<Neighbor> = list.iter().map(stretched).collect();
@@ -259,6 +277,14 @@ impl Reranker {
         list.sort_by(Neighbor::rank_order);
         list
     }
+}
+
+/// A patch, with the overlaps of its first nodes.
+struct Solved {
+    patch: Patch,
+    overlaps: Array2<f32>,
+    /// How sure it is that there are clusters, from 0 to 1.
+    sureness: f32,
 }
 
 /// The `k` nearest of each item, in units of a typical distance, so that any scale fits in f32.

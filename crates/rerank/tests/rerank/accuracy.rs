@@ -48,7 +48,7 @@ fn classes_of_any_size_and_form_gain_or_stay() {
 #[test]
 fn without_clusters_the_true_neighbours_are_still_found() {
     println!("| recall | none | reciprocal | diffusion | neighbor-set |\n|---|---|---|---|---|");
-    for (dimensions, error) in [(2, 0.1), (6, 0.25), (32, 0.4)] {
+    for (dimensions, error) in [(2, 0.1), (3, 0.15), (6, 0.25), (32, 0.4)] {
         let truth = noise(400, dimensions, 1);
         let seen = euclidean(&(&truth + noise(400, dimensions, 2) * error));
         let truth = Neighbors::from_matrix(&euclidean(&truth), 10);
@@ -66,6 +66,11 @@ fn without_clusters_the_true_neighbours_are_still_found() {
         let cells = Vec::from_iter(after.iter().map(|recall| format!("{recall:.1}"))).join(" | ");
         println!("| {dimensions} dimensions | {before:.1} | {cells} |");
         assert!(after.iter().all(|&recall| recall > before - 3.5));
+        assert!(
+            after[1] > before - 0.7,
+            "{dimensions}: {before} to {}",
+            after[1]
+        );
     }
 }
 
