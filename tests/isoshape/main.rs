@@ -1,7 +1,9 @@
 //! The whole product, through the umbrella crate.
 
+mod classes;
 mod embedding;
 mod one_surface;
+mod outside;
 mod parts;
 mod real_data;
 mod robustness;

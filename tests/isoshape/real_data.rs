@@ -12,7 +12,7 @@ pub fn data(folder: &str) -> PathBuf {
     PathBuf::from(std::env::var("ISOSHAPE_DATA").expect("set ISOSHAPE_DATA")).join(folder)
 }
 
-fn set(folder: &str) -> Collection {
+pub fn set(folder: &str) -> Collection {
     let mut shapes = Collection::from_dir(data(folder)).unwrap();
     let source = LabelSource::discover(data(folder), &shapes.ids())
         .unwrap()
@@ -22,7 +22,7 @@ fn set(folder: &str) -> Collection {
     shapes
 }
 
-fn run(recipe: &str, shapes: &Collection, training: Training) -> Findings {
+pub fn run(recipe: &str, shapes: &Collection, training: Training) -> Findings {
     let recipes = vec![Recipe::named(recipe).unwrap()];
     Experiment {
         recipes,
@@ -46,9 +46,9 @@ fn five_runs(size: TrainSize) -> Training {
 fn the_default_beats_both_papers_without_labels() {
     let targets = [
         ("shrec11", 0.999, 0.998),
-        ("shrec10", 0.985, 0.99),
-        ("mcgill/articulated", 0.98, 0.988),
-        ("mcgill", 0.85, 0.955),
+        ("shrec10", 0.99, 0.99),
+        ("mcgill/articulated", 0.99, 0.99),
+        ("mcgill", 0.94, 0.97),
     ];
     let scores = targets.map(|(folder, ..)| default_scores(folder, &set(folder)));
     for ((folder, ft, nn), scores) in targets.into_iter().zip(scores) {
@@ -95,7 +95,7 @@ fn the_default_gains_from_labels() {
     println!(
         "mcgill, 60% labelled: held-out FT {ft:.4}; shrec11, 10 a class: accuracy {accuracy:.4}"
     );
-    assert!(ft >= 0.88 && accuracy >= 0.999);
+    assert!(ft >= 0.94 && accuracy >= 0.999);
 }
 
 #[test]

@@ -37,9 +37,7 @@ fn people_in_shared_poses_group_by_person() {
 fn individuals_of_every_species_are_told_apart() {
     for species in Species::ALL {
         let floor = match species {
-            Species::Snake => 0.83,
-            Species::Bird => 0.85,
-            Species::Starfish => 0.86,
+            Species::Snake | Species::Starfish => 0.9,
             _ => 0.99,
         };
         let score = individuals(species);

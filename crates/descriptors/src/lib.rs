@@ -8,7 +8,7 @@
 //! | --- | --- |
 //! | vertex | [`Hks`], [`Wks`], [`SiHks`], [`GeodesicBalls`], [`LocalMoments`], [`Thickness`] |
 //! | keypoint or sample | [`Msc`], [`Lsf`], [`DepthPatches`] |
-//! | shape | [`ShapeDna`], [`Mft`], [`SdGdm`], [`ThicknessProfile`], [`LogSize`] |
+//! | shape | [`ShapeDna`], [`Mft`], [`SdGdm`], [`ThicknessProfile`], [`Posture`], [`LogSize`] |
 //!
 //! ```
 //! use isoshape_descriptors::{Spectrum, Wks};
@@ -33,9 +33,11 @@ mod mft;
 mod modes;
 mod msc;
 mod points;
+mod posture;
 mod sd_gdm;
 mod shape_dna;
 mod sihks;
+mod spread;
 mod surface;
 mod thickness;
 mod value_scale;
@@ -54,9 +56,11 @@ pub use lsf::Lsf;
 pub use mft::Mft;
 pub use msc::{BallFeature, Msc};
 pub use ndarray;
+pub use posture::Posture;
 pub use sd_gdm::SdGdm;
 pub use shape_dna::{Normalization, ShapeDna};
 pub use sihks::SiHks;
+pub use spread::Spread;
 pub use surface::Surface;
 pub use thickness::{Thickness, ThicknessProfile};
 pub use value_scale::ValueScale;

@@ -208,6 +208,9 @@ pub enum RecipeProblem {
         #[source]
         cause: Source,
     },
+    /// The built-in words of VLAD do not fit the descriptor of this name.
+    #[error("the encoding \"vlad\" is for \"depth-patches\", not for {0:?}: use \"fisher\"")]
+    NoVocabulary(String),
     /// Partial aggregation would pool the wrong rows of the multiscale shape context.
     #[error("msc has {descriptor} scales, but its cells have {cells}: make them equal")]
     UnequalScales {

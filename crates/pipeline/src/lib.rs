@@ -27,6 +27,7 @@ mod fit;
 mod input;
 mod recipe;
 mod search;
+mod statistics;
 mod stored;
 
 pub use describe::encoding::Encoding;
@@ -39,6 +40,7 @@ pub use experiment::run::{Experiment, Findings, FitScope, RecipeResult, Training
 pub use fit::described::DescribedCollection;
 pub use fit::fusion::Learning;
 pub use fit::model::{Description, Model, ModelId};
+pub use fit::pose_aware::PoseAware;
 pub use input::collection::{Collection, Vectors};
 pub use input::progress::{Progress, Stage};
 pub use input::skipped::Skipped;

@@ -15,6 +15,8 @@ macro_rules! named {
 
 const NAMED: &[(&str, &str)] = named![
     "default",
+    "any-pose",
+    "rigid",
     "mfml",
     "mfml-consensus",
     "msc",

@@ -133,13 +133,14 @@ fn query<'a>(
             distance: distances.row(at)[other] as f32,
             fingerprint_distance: own.fingerprint.distance(&found.fingerprint),
             scale_ratio: (found.facts.size.area / own.facts.size.area).sqrt(),
+            unrelated: false,
             mesh: meshes[other],
         }
     };
     Query {
         id: &described.ids[at],
         class: labels.name(at),
-        likely_class: None,
+        verdict: None,
         mesh: meshes[at],
         hits: (ranking(distances, at).into_iter().take(POSES - 1))
             .map(hit)

@@ -29,7 +29,7 @@ pub struct Args {
     /// How many hits
     #[arg(short, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     k: u32,
-    /// Only shapes within this fingerprint distance; 0.2 admits other poses of one object
+    /// Only hits within this fingerprint distance: 0.02 is one surface, 0.2 admits other poses
     #[arg(long, value_name = "D", value_parser = distance)]
     cutoff: Option<f32>,
     /// Only shapes whose id starts with this; may be repeated
@@ -179,12 +179,13 @@ impl Args {
                 distance: hit.distance,
                 fingerprint_distance: hit.fingerprint_distance,
                 scale_ratio: hit.scale_ratio,
+                unrelated: hit.unrelated,
                 mesh: &stored[hit.id.as_str()],
             });
             queries.push(report::Query {
                 id: &answer.name,
                 class: class.as_deref(),
-                likely_class: answer.hits.likely_class(),
+                verdict: verdict(&answer.hits),
                 mesh,
                 hits: hits.collect(),
             });
@@ -195,29 +196,62 @@ impl Args {
     }
 }
 
+/// What the hits say of the query, if anything.
+fn verdict(hits: &Hits) -> Option<String> {
+    if let (Some(class), Some(confidence)) = (hits.likely_class(), hits.confidence()) {
+        return Some(format!(
+            "likely {} (confidence {confidence:.2})",
+            plain(class)
+        ));
+    }
+    let is_labelled = hits.iter().any(|hit| hit.label.is_some());
+    let is_alone = hits.iter().all(|hit| hit.unrelated);
+    match (is_labelled, is_alone) {
+        (true, true) => Some("nothing similar, and like no class".into()),
+        (true, false) => Some("like no class".into()),
+        (false, true) => Some("nothing similar".into()),
+        (false, false) => None,
+    }
+}
+
 fn show(query: &str, hits: &Hits, console: &Console) -> Result<()> {
-    let class = hits.likely_class();
-    let columns = &["id", "class"][..1 + usize::from(class.is_some())];
-    let mut table = Table::new(columns, &["distance", "fingerprint", "scale"]);
+    let is_labelled = hits.iter().any(|hit| hit.label.is_some());
+    let columns = &["id", "class"][..1 + usize::from(is_labelled)];
+    let mut table = Table::new(
+        columns,
+        &["distance", "fingerprint distance", "scale ratio", ""],
+    );
     for hit in hits {
         let names = [&hit.id, hit.label.as_deref().unwrap_or("")];
         let distances = [hit.distance, hit.fingerprint_distance].map(|value| format!("{value:.4}"));
         let scale = significant(hit.scale_ratio, 3);
+        let mark = if hit.unrelated { "unrelated" } else { "" };
         table.row(
             &names[..columns.len()],
-            distances.into_iter().chain([scale]),
+            distances.into_iter().chain([scale, mark.into()]),
         );
     }
-    let text = match (plain(query), class) {
-        (query, _) if hits.is_empty() => format!("{query}: nothing similar"),
-        (query, Some(class)) => format!("{query}: likely {}\n{table}\n", plain(class)),
-        (query, None) => format!("{query}\n{table}\n"),
-    };
+    let mut text = plain(query);
+    if let Some(verdict) = verdict(hits) {
+        text += &format!(": {verdict}");
+    }
+    if !hits.is_empty() {
+        text += &format!("\n{table}\n");
+    } else if hits.likely_class().is_some() {
+        text += ", but nothing is within the cutoff";
+    }
     #[derive(serde::Serialize)]
     struct Record<'a> {
         query: &'a str,
         class: Option<&'a str>,
+        confidence: Option<f32>,
         hits: &'a [isoshape::Hit],
     }
-    console.result(&Record { query, class, hits }, text)
+    let record = Record {
+        query,
+        class: hits.likely_class(),
+        confidence: hits.confidence(),
+        hits,
+    };
+    console.result(&record, text)
 }

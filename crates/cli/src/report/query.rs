@@ -16,8 +16,8 @@ pub struct Query<'a> {
     pub id: &'a str,
     /// Its class, if that is known. Hits of another class are marked.
     pub class: Option<&'a str>,
-    /// The class that its hits suggest.
-    pub likely_class: Option<&'a str>,
+    /// What its hits say of it.
+    pub verdict: Option<String>,
     pub mesh: &'a TriMesh,
     pub hits: Vec<Hit<'a>>,
 }
@@ -32,6 +32,8 @@ pub struct Hit<'a> {
     pub fingerprint_distance: f32,
     /// Its lengths over the query's.
     pub scale_ratio: f64,
+    /// Whether it is no nearer than unrelated shapes are.
+    pub unrelated: bool,
     pub mesh: &'a TriMesh,
 }
 
@@ -61,17 +63,17 @@ pub fn html(title: &str, summary: &str, queries: &[Query]) -> Result<String> {
                 .class
                 .zip(hit.class)
                 .is_some_and(|(own, other)| own != other),
+            unrelated: hit.unrelated,
             figures: vec![
                 ("distance", format!("{:.3}", hit.distance)),
-                ("fixed", format!("{:.3}", hit.fingerprint_distance)),
+                ("fingerprint", format!("{:.3}", hit.fingerprint_distance)),
                 ("scale", significant(hit.scale_ratio, 3)),
             ],
             ..Tile::new(picture, hit.id, hit.class)
         };
         meshes.extend(query.hits.iter().map(|hit| (hit.id, hit.mesh)));
-        let likely = |class| format!("likely class: {}", plain(class));
         rows.push(Row {
-            note: query.likely_class.map(likely).unwrap_or_default(),
+            note: query.verdict.clone().unwrap_or_default(),
             query: Tile::new(pictures.number(Shown::Query(at)), query.id, query.class),
             hits: query
                 .hits

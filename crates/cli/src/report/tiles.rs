@@ -52,6 +52,8 @@ pub struct Tile {
     pub class: Option<String>,
     /// Whether it is known to be of another class than the query.
     pub stranger: bool,
+    /// Whether it is a hit only because nothing is more similar.
+    pub unrelated: bool,
     /// Named values.
     pub figures: Vec<(&'static str, String)>,
 }
@@ -63,6 +65,7 @@ impl Tile {
             id: plain(id),
             class: class.map(plain),
             stranger: false,
+            unrelated: false,
             figures: Vec::new(),
         }
     }

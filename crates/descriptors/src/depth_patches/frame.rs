@@ -1,5 +1,7 @@
 //! Where a shape is put before it is drawn, so that its place in the file does not matter.
 
+use std::f64::consts::{FRAC_PI_4, FRAC_PI_8, SQRT_2};
+
 use isoshape_geometry::TriMesh;
 use isoshape_geometry::vec3::{add, cross, dot, norm, scale, sub, unit};
 use isoshape_numerics::linalg::symmetric_eigen;
@@ -15,9 +17,11 @@ const CORE_AREA: f64 = 0.99;
 const DEBRIS_DISTANCE: f64 = 1.5;
 /// Distances are counted in this many bins to find the core.
 const BINS: usize = 256;
-/// The weight of the normals' moments beside those of position. They settle the axes of a shape
-/// that is spread equally, such as a cube.
-const NORMALS_WEIGHT: f64 = 0.1;
+/// How strongly flat walls draw the axes to their normals. At this weight they decide where two
+/// spreads are within about a tenth of the whole, as in a cube or a square table.
+const WALLS_WEIGHT: f64 = 0.02;
+/// How often each two axes are turned to their best angle.
+const SWEEPS: usize = 6;
 
 /// A shape along its principal axes, inside the unit ball.
 pub(super) struct Framed {
@@ -110,27 +114,90 @@ fn without_debris(mesh: &TriMesh) -> Result<Vec<[u32; 3]>, Error> {
 
 /// For points about their centroid: three unit axes, the one of least spread first.
 fn principal_axes(points: &[Point], faces: &[[u32; 3]]) -> Result<[Point; 3], Error> {
-    let (mut positions, mut normals) = ([[0.0; 3]; 3], [[0.0; 3]; 3]);
-    for triangle in triangles(points, faces) {
-        let [a, b, c] = triangle.corners;
-        let normal = unit(triangle.area_vector);
-        for row in 0..3 {
+    let moments = Moments::new(points, faces);
+    let spread = Array2::from_shape_fn((3, 3), |(row, column)| moments.positions[row][column]);
+    let (_, columns) = symmetric_eigen(spread.view())?;
+    let mut axes = [0, 1, 2].map(|axis| [0, 1, 2].map(|row| columns[[row, axis]]));
+    for (first, second) in [(0, 1), (0, 2), (1, 2)].repeat(SWEEPS) {
+        let turned = |angle: f64| {
+            let (u, v, (sin, cos)) = (axes[first], axes[second], angle.sin_cos());
+            [
+                add(scale(u, cos), scale(v, sin)),
+                sub(scale(v, cos), scale(u, sin)),
+            ]
+        };
+        // A quartic, summed over two axes at the angle θ, is c + a cos 4θ + b sin 4θ.
+        let fit = |angle| {
+            turned(angle)
+                .map(|axis| moments.fit(axis))
+                .iter()
+                .sum::<f64>()
+        };
+        let constant = 0.5 * (fit(0.0) + fit(FRAC_PI_4));
+        let best = 0.25 * (fit(FRAC_PI_8) - constant).atan2(fit(0.0) - constant);
+        [axes[first], axes[second]] = turned(best);
+    }
+    axes.sort_by(|&a, &b| moments.spread(a).total_cmp(&moments.spread(b)));
+    Ok(axes)
+}
+
+/// What decides the axes.
+struct Moments {
+    /// The mean of p pᵀ, scaled to a trace of 1.
+    positions: [Point; 3],
+    /// The mean of q qᵀ, for the [`products`] q of the normal.
+    normals: [[f64; 6]; 6],
+}
+
+impl Moments {
+    fn new(points: &[Point], faces: &[[u32; 3]]) -> Self {
+        let (mut positions, mut normals, mut area) = ([[0.0; 3]; 3], [[0.0; 6]; 6], 0.0);
+        for triangle in triangles(points, faces) {
+            let [a, b, c] = triangle.corners;
             // ∫ p pᵀ = area / 12 · (a aᵀ + b bᵀ + c cᵀ + s sᵀ), for s = a + b + c
             for p in [a, b, c, add(add(a, b), c)] {
-                positions[row] = add(positions[row], scale(p, p[row] * triangle.area));
+                for row in 0..3 {
+                    positions[row] = add(positions[row], scale(p, p[row] * triangle.area));
+                }
             }
-            normals[row] = add(normals[row], scale(triangle.area_vector, normal[row]));
+            let q = products(unit(triangle.area_vector));
+            for row in 0..6 {
+                for column in 0..6 {
+                    normals[row][column] += triangle.area * q[row] * q[column];
+                }
+            }
+            area += triangle.area;
+        }
+        let trace = positions[0][0] + positions[1][1] + positions[2][2];
+        Self {
+            positions: positions.map(|row| scale(row, trace.recip())),
+            normals: normals.map(|row| row.map(|sum| sum / area)),
         }
     }
-    let share = |moments: &[Point; 3], row: usize, column: usize| {
-        moments[row][column] / (moments[0][0] + moments[1][1] + moments[2][2])
-    };
-    // A plate is spread least along its normal, so the two agree with opposite signs.
-    let spread = Array2::from_shape_fn((3, 3), |(row, column)| {
-        share(&positions, row, column) - NORMALS_WEIGHT * share(&normals, row, column)
-    });
-    let (_, axes) = symmetric_eigen(spread.view())?;
-    Ok([0, 1, 2].map(|axis| [0, 1, 2].map(|row| axes[[row, axis]])))
+
+    fn spread(&self, axis: Point) -> f64 {
+        dot(axis, self.positions.map(|row| dot(row, axis)))
+    }
+
+    /// Summed over three axes, the first term is greatest for the principal ones, and the second,
+    /// the mean of (normal · axis)⁴, for those that face the walls.
+    fn fit(&self, axis: Point) -> f64 {
+        let q = products(axis);
+        let term = |at: usize| self.normals[at / 6][at % 6] * q[at / 6] * q[at % 6];
+        self.spread(axis).powi(2) + WALLS_WEIGHT * (0..36).map(term).sum::<f64>()
+    }
+}
+
+/// Six values whose dot product is the square of that of the vectors.
+fn products([x, y, z]: Point) -> [f64; 6] {
+    [
+        x * x,
+        y * y,
+        z * z,
+        SQRT_2 * x * y,
+        SQRT_2 * x * z,
+        SQRT_2 * y * z,
+    ]
 }
 
 /// The sign of the third moment along each axis. A mirrored copy so gets the same frame.

@@ -18,6 +18,7 @@ fn all() -> Vec<(Box<dyn Descriptor>, f32)> {
         (Box::new(Lsf::default()), SAMPLING),
         (Box::new(Mft::default()), ROUNDING),
         (Box::new(Msc::default()), ROUNDING),
+        (Box::new(Posture::default()), ROUNDING),
         (Box::new(SdGdm::default()), ROUNDING),
         (Box::new(ShapeDna::default()), ROUNDING),
         (Box::new(SiHks::default()), ROUNDING),

@@ -47,6 +47,16 @@ fn what_is_inside_does_not_count() {
 }
 
 #[test]
+fn shapes_with_equal_spreads_are_drawn_from_the_same_sides_however_they_lie() {
+    for sides in [[1.0, 1.0, 1.0], [1.0, 1.0, 0.2], [1.0, 3.0, 1.0]] {
+        for seed in 0..5 {
+            let distance = apart(&cuboid(sides), &perturb::rotate(&cuboid(sides), seed));
+            assert!(distance < 0.005, "{sides:?}, {seed}: {distance}");
+        }
+    }
+}
+
+#[test]
 fn a_mesh_without_area_is_refused() {
     let line = TriMesh::new(vec![[0.0; 3], [1.0; 3], [2.0; 3]], vec![[0, 1, 2]]).unwrap();
     let error = DepthPatches::default().compute(&line).unwrap_err();

@@ -7,6 +7,7 @@ use isoshape_numerics::linalg::matmul;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
+use super::vocabulary::Vocabulary;
 use crate::{Error, RecipeProblem, ViewSource};
 
 /// A super vector's mixture is large, and its k-means start needs little refining.
@@ -69,6 +70,8 @@ pub enum Encoding {
         /// First reduces the rows by PCA to at most this many values.
         dimensions: usize,
     },
+    /// VLAD, for depth patches. Its words are built in, so it needs no fitting.
+    Vlad,
 }
 
 /// An [`Encoding`], fitted.
@@ -82,6 +85,7 @@ pub(crate) enum Encoder {
     Fisher(Gmm),
     /// The principal axes (d x dimensions) and the mixture along them.
     SuperVector(Array2<f32>, Gmm),
+    Vlad(Vocabulary),
 }
 
 /// A signature as the rows and weights that its encoding takes.
@@ -94,7 +98,7 @@ pub(crate) struct Rows {
 
 impl Encoding {
     pub(crate) fn needs_fitting(self) -> bool {
-        !matches!(self, Self::Mean | Self::Quantiles { .. })
+        !matches!(self, Self::Mean | Self::Quantiles { .. } | Self::Vlad)
     }
 
     /// Refuses what would otherwise pool the wrong rows, or fail for every shape.
@@ -110,6 +114,8 @@ impl Encoding {
                 check_setting("time", time, 1e-3..=1e3, "from 0.001 to 1000")
                     .map_err(|cause| RecipeProblem::setting(source.name(), cause))
             }
+            (Self::Vlad, ViewSource::DepthPatches(_)) => Ok(()),
+            (Self::Vlad, _) => Err(RecipeProblem::NoVocabulary(source.name().into())),
             _ => Ok(()),
         }
     }
@@ -117,7 +123,7 @@ impl Encoding {
     /// Its settings that count something, by name.
     pub(crate) fn counts(self) -> Vec<(&'static str, usize)> {
         match self {
-            Self::Mean => vec![],
+            Self::Mean | Self::Vlad => vec![],
             Self::Quantiles { count } => vec![("count", count)],
             Self::Bag { words, .. } | Self::WordPairs { words, .. } => vec![("words", words)],
             Self::Partial { words, nearest, .. } => vec![("words", words), ("nearest", nearest)],
@@ -168,6 +174,7 @@ impl Encoding {
         };
         Ok(match self {
             Self::Mean => Encoder::Mean,
+            Self::Vlad => Encoder::Vlad(Vocabulary::built_in()),
             Self::Quantiles { count } => Encoder::Quantiles(count),
             Self::Bag {
                 words,
@@ -230,6 +237,7 @@ impl Encoder {
             Self::Partial(codebook, assignment, cells) => {
                 codebook.aggregate(values, *cells, *assignment)?
             }
+            Self::Vlad(vocabulary) => vocabulary.encode(values)?,
             Self::Fisher(gmm) => gmm.fisher_vector(values, weights)?,
             Self::SuperVector(axes, gmm) => {
                 check_size("columns, as in the sample", axes.nrows(), values.ncols())?;

@@ -1,13 +1,12 @@
 use std::ops::Range;
 
-use isoshape_descriptors::{Mft, ShapeDna, Surface, ValueScale};
+use isoshape_descriptors::{Mft, ShapeDna, Spread, Surface, ValueScale};
 use isoshape_geometry::{Size, TriMesh};
 use isoshape_numerics::Metric;
 use isoshape_spectral::Discretization;
 use serde::{Deserialize, Serialize};
 
 use super::prepare::Clean;
-use super::spread::Spread;
 use crate::{Error, Flaw, Preparation};
 
 /// How many values each version has, from version 1. A new version keeps the meaning of the earlier

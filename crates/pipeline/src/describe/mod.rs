@@ -6,5 +6,5 @@ pub mod features;
 pub mod fingerprint;
 pub mod prepare;
 pub mod source;
-mod spread;
 pub mod versions;
+pub mod vocabulary;

@@ -66,12 +66,14 @@ macro_rules! sources {
 }
 
 sources! {
+    "depth-patches" => DepthPatches,
     "geodesic-balls" => GeodesicBalls,
     "hks" => Hks,
     "local-moments" => LocalMoments,
     "lsf" => Lsf,
     "mft" => Mft,
     "msc" => Msc,
+    "posture" => Posture,
     "sd-gdm" => SdGdm,
     "shape-dna" => ShapeDna,
     "sihks" => SiHks,

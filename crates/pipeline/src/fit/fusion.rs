@@ -6,9 +6,13 @@ use isoshape_metric_learning::{
 };
 use isoshape_numerics::Labels;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::blend::Blend;
+use super::pose_aware::PoseAware;
 use super::sample::Sample;
+use crate::statistics::quantile;
 use crate::{Error, Recipe, RecipeProblem, VectorLength, View, ViewProblem, ViewSource};
 
 /// Stands in for the length of a zero vector, which then stays zero.
@@ -17,6 +21,12 @@ const SHORTEST_LENGTH: f64 = 1e-300;
 const LEAST_VARIANCE: f64 = 1e-20;
 /// Size still counts by this much in a collection whose shapes are all alike.
 const LEAST_SPREAD: f64 = 0.1;
+/// What is usual for unrelated shapes is measured on all pairs of at most this many.
+const MOST_PAIRED: usize = 128;
+/// The nearest pairs, up to this share of all, are taken to be related.
+const RELATED_PAIRS: f64 = 0.1;
+/// In a collection of a few kinds more pairs are, so those within this share of the median count too.
+const LEAST_UNRELATED: f64 = 0.55;
 
 /// How a recipe's views are weighed and joined. With no labels, every method that needs them
 /// gives the same as `Join`.
@@ -40,6 +50,9 @@ pub enum Learning {
     Itml(Itml),
     /// Within-class whitening of the joined views.
     Whitening(WithinClassWhitening),
+    /// The views that bending leaves alone and those that it changes are learned apart, and the
+    /// collection shows how much the second count. It needs no labels, and uses those that there are.
+    PoseAware(PoseAware),
 }
 
 /// One fitted operation on a vector.
@@ -48,6 +61,7 @@ pub(crate) enum Step {
     Scale(f64),
     Map(LinearMap),
     UnitLength,
+    Blend(Box<Blend>),
 }
 
 /// A [`Learning`], fitted.
@@ -57,6 +71,9 @@ pub(crate) struct Fusion {
     /// The steps after joining.
     pub joint: Vec<Step>,
     pub convergence: Option<Convergence>,
+    /// The distance from which a shape is no nearer than unrelated ones are. It is unknown for one
+    /// shape, and in models of format 1.
+    pub unrelated_distance: Option<f32>,
 }
 
 /// What happens to one view before it is joined to the others.
@@ -82,12 +99,13 @@ impl Learning {
             Self::Lmnn(params) => params.check(),
             Self::Itml(params) => params.check(),
             Self::Whitening(params) => params.check(),
+            Self::PoseAware(params) => params.check(),
         };
         checked.map_err(|cause| RecipeProblem::setting("learning", cause))
     }
 
     fn needs_labels(&self) -> bool {
-        !matches!(self, Self::Join | Self::Adaptive(_))
+        !matches!(self, Self::Join | Self::Adaptive(_) | Self::PoseAware(_))
     }
 }
 
@@ -96,12 +114,26 @@ impl Step {
         Ok(match self {
             Self::Scale(factor) => &rows * *factor,
             Self::Map(map) => map.apply(rows)?,
-            Self::UnitLength => {
-                let length = |row: ArrayView1<f64>| row.dot(&row).sqrt().max(SHORTEST_LENGTH);
-                &rows / &rows.map_axis(Axis(1), length).insert_axis(Axis(1))
-            }
+            Self::UnitLength => unit_rows(rows),
+            Self::Blend(blend) => blend.apply(rows)?,
         })
     }
+}
+
+pub(super) fn unit_rows(rows: ArrayView2<f64>) -> Array2<f64> {
+    let length = |row: ArrayView1<f64>| row.dot(&row).sqrt().max(SHORTEST_LENGTH);
+    &rows / &rows.map_axis(Axis(1), length).insert_axis(Axis(1))
+}
+
+/// The root mean square distance of rows from their mean.
+pub(super) fn spread(rows: ArrayView2<f64>) -> f64 {
+    rows.var_axis(Axis(0), 0.0).sum().sqrt()
+}
+
+/// What a view of size is multiplied by, beside the `learned` vectors. At weight 1, a shape that is
+/// 2.7 times as long is as far away as a typical shape is from the collection's mean.
+pub(super) fn size_unit(learned: ArrayView2<f64>) -> f64 {
+    spread(learned).max(LEAST_SPREAD)
 }
 
 fn apply_all(steps: &[Step], rows: Array2<f64>) -> Result<Array2<f64>, Error> {
@@ -151,7 +183,7 @@ impl Chain {
     }
 }
 
-fn join<'a>(views: impl Iterator<Item = ArrayView2<'a, f64>>) -> Array2<f64> {
+pub(super) fn join<'a>(views: impl Iterator<Item = ArrayView2<'a, f64>>) -> Array2<f64> {
     ndarray::concatenate(Axis(1), &Vec::from_iter(views))
         .expect("every view has a row for each shape")
 }
@@ -215,10 +247,8 @@ fn adaptive(
     if size_columns.is_empty() {
         return Ok(map);
     }
-    // At weight 1, a shape that is 2.7 times as long is as far away as a typical shape is from
-    // the collection's mean.
     let mapped = map.apply(join(learned.iter().map(|view| view.items)).view())?;
-    let spread = mapped.var_axis(Axis(0), 0.0).sum().sqrt().max(LEAST_SPREAD);
+    let unit = size_unit(mapped.view());
     let mut mean = Array1::zeros(width);
     let mut matrix = Array2::zeros((map.outputs() + size_columns.len(), width));
     for (from, to) in learned_columns.into_iter().enumerate() {
@@ -228,7 +258,7 @@ fn adaptive(
             .assign(&map.matrix().column(from));
     }
     for (row, (column, weight)) in (map.outputs()..).zip(size_columns) {
-        matrix[[row, column]] = weight * spread;
+        matrix[[row, column]] = weight * unit;
     }
     Ok(LinearMap::new(mean, matrix)?)
 }
@@ -252,28 +282,60 @@ impl Fusion {
                 balance(&mut chains, recipe)?;
                 (None, None)
             }
-            Learning::Adaptive(params) => (Some(adaptive(params, &chains, recipe, labels)?), None),
+            Learning::Adaptive(params) => {
+                let map = adaptive(params, &chains, recipe, labels)?;
+                (Some(Step::Map(map)), None)
+            }
+            Learning::PoseAware(params) => {
+                let views = Vec::from_iter(chains.iter().map(|chain| chain.rows.view()));
+                let blend = params.fit(recipe, &views, labels)?;
+                (Some(Step::Blend(Box::new(blend))), None)
+            }
             Learning::Mfml(params) | Learning::MfmlConsensus(params) => {
                 (None, Some(mfml(params, &mut chains, recipe, labels)?))
             }
             Learning::Lmnn(params) => {
                 let fit = params.fit(balance(&mut chains, recipe)?.view(), labels)?;
-                (Some(fit.map), Some(fit.convergence))
+                (Some(Step::Map(fit.map)), Some(fit.convergence))
             }
             Learning::Itml(params) => {
                 let fit = params.fit(balance(&mut chains, recipe)?.view(), labels)?;
-                (Some(fit.map), Some(fit.convergence))
+                (Some(Step::Map(fit.map)), Some(fit.convergence))
             }
             Learning::Whitening(params) => {
                 let map = params.fit(balance(&mut chains, recipe)?.view(), labels)?;
-                (Some(map), None)
+                (Some(Step::Map(map)), None)
             }
         };
-        Ok(Self {
+        let mut fusion = Self {
+            unrelated_distance: None,
             views: chains.into_iter().map(|chain| chain.fused).collect(),
-            joint: joint.into_iter().map(Step::Map).collect(),
+            joint: joint.into_iter().collect(),
             convergence,
-        })
+        };
+        fusion.unrelated_distance = fusion.find_unrelated_distance(recipe, sample)?;
+        Ok(fusion)
+    }
+
+    fn find_unrelated_distance(
+        &self,
+        recipe: &Recipe,
+        sample: &Sample,
+    ) -> Result<Option<f32>, Error> {
+        let step = sample.shapes.len().div_ceil(MOST_PAIRED);
+        let shapes = sample.shapes.par_iter().step_by(step);
+        let vectors = shapes.map(|views| self.embed(recipe, views));
+        let vectors = vectors.collect::<Result<Vec<_>, _>>()?;
+        let mut distances = Vec::new();
+        for (position, vector) in vectors.iter().enumerate() {
+            let to = |other: &Vec<f32>| f64::from(recipe.metric.distance(vector, other));
+            distances.extend(vectors[..position].iter().map(to));
+        }
+        let at = |share| quantile(distances.iter().copied(), share);
+        // A fit to a few shapes puts them further from each other than from a stranger.
+        let modesty = vectors.len() as f64 / (vectors.len() + 2) as f64;
+        let distance = modesty * at(RELATED_PAIRS).max(LEAST_UNRELATED * at(0.5));
+        Ok((distance > 0.0).then_some(distance as f32))
     }
 
     /// One shape at a time, so that a query rounds exactly as its stored copy did.

@@ -113,6 +113,10 @@ impl Model {
         self.recipe().rerank.as_ref().filter(|_| self.is_fitted())
     }
 
+    pub(crate) fn unrelated_distance(&self) -> Option<f32> {
+        self.parts.fusion.as_ref()?.unrelated_distance
+    }
+
     pub(crate) fn extractor(&self) -> &Extractor {
         &self.parts.extractor
     }

@@ -5,10 +5,13 @@ use std::cmp::Ordering;
 
 use isoshape_numerics::{Neighbor, NeighborGraph, natural_order};
 
+use super::class::{Point, confidence};
 use crate::{Entry, Error, Hit, Hits, Model, Query, Search, ViewSource};
 
 /// Re-ranking chooses the hits from at least this many nearest shapes.
 const CANDIDATES: usize = 256;
+/// Up to this fingerprint distance, a hit may be the query in another pose, and is never unrelated.
+const OTHER_POSE: f32 = 0.2;
 
 /// Shapes at the positions 0 to n - 1, wherever they are kept: what [`search`] reads.
 ///
@@ -23,7 +26,7 @@ pub trait Gallery {
     /// The n vectors and their neighbours, unless n is 0.
     fn graph(&self) -> Option<&NeighborGraph>;
 
-    /// The shape at a position. A search asks for few besides its hits.
+    /// The shape at a position. A search asks for its hits, and for a few hundred to find a class.
     fn entry(&self, position: usize) -> Result<Cow<'_, Entry>, Self::Error>;
 
     /// All n shapes, in order. Only a search with a cutoff or a filter asks for them.
@@ -76,8 +79,17 @@ pub fn search<G: Gallery>(gallery: &G, query: Query, options: &Search) -> Result
     let Some(graph) = gallery.graph() else {
         return Ok(Hits::default());
     };
-    let ranked = rank(gallery, graph, &probe, options)?;
-    read_hits(gallery, &ranked, &probe.entry, options.count)
+    let mut ranked = rank(gallery, graph, &probe, options)?;
+    let mut found = Hits::default();
+    if gallery.has_labels()? {
+        (found.class, found.confidence) = find_class(gallery, graph, &ranked, &probe)?.unzip();
+    }
+    if options.cutoff.is_some() {
+        let entries = gallery.entries()?;
+        ranked.retain(|other| options.admits(&entries[other.index as usize], &probe.entry));
+    }
+    found.hits = read_hits(gallery, graph, &ranked, &probe, options.count)?;
+    Ok(found)
 }
 
 /// A query, described.
@@ -88,7 +100,7 @@ struct Probe<'a> {
     position: Option<usize>,
 }
 
-/// The shapes that may be hits, best first.
+/// The nearest shapes that pass the filter, and those that also pass the cutoff, best first.
 fn rank<G: Gallery>(
     gallery: &G,
     graph: &NeighborGraph,
@@ -99,8 +111,10 @@ fn rank<G: Gallery>(
     let entries = if is_narrowed { gallery.entries()? } else { &[] };
     let allows = |position: usize| {
         query.position != Some(position)
-            && (!is_narrowed || options.admits(&entries[position], &query.entry))
+            && (!is_narrowed || options.passes_filter(&entries[position]))
     };
+    let admits =
+        |position: usize| allows(position) && options.admits(&entries[position], &query.entry);
 
     // A copy is at distance 0 even if another machine rounded its vector otherwise. But with plain
     // vectors as a view, the same mesh need not be the same shape.
@@ -120,9 +134,18 @@ fn rank<G: Gallery>(
     let hits_and_itself = options.count.saturating_add(1);
     let count = CANDIDATES.max(graph.k()).max(hits_and_itself);
     let mut candidates = vectors.search(vector, count).map_err(Error::from)?;
-    if is_narrowed && candidates.len() == count {
-        let allowed = vectors.search_where(vector, count, f32::INFINITY, allows);
-        candidates.extend(allowed.map_err(Error::from)?);
+    if candidates.len() == count {
+        let among = |test: &(dyn Fn(usize) -> bool + Sync)| {
+            vectors
+                .search_where(vector, count, f32::INFINITY, test)
+                .map_err(Error::from)
+        };
+        if options.filter.is_some() {
+            candidates.extend(among(&allows)?);
+        }
+        if options.cutoff.is_some() {
+            candidates.extend(among(&admits)?);
+        }
     }
     candidates.retain(|candidate| copies.binary_search(&(candidate.index as usize)).is_err());
     candidates.extend(copies.iter().map(|&copy| Neighbor {
@@ -146,15 +169,18 @@ struct Tied {
 }
 
 impl Tied {
-    fn new(entry: &Entry, distance: f32, query: &Entry) -> Self {
+    /// `is_far` says whether the model puts it as far away as unrelated shapes, or cannot tell.
+    fn new(entry: &Entry, distance: f32, is_far: bool, query: &Entry) -> Self {
+        let fingerprint_distance = query.fingerprint.distance(&entry.fingerprint);
         Self {
             is_copy: entry.hash == query.hash,
             hit: Hit {
                 id: entry.id.clone(),
                 distance,
-                fingerprint_distance: query.fingerprint.distance(&entry.fingerprint),
+                fingerprint_distance,
                 scale_ratio: (entry.size.area / query.size.area).sqrt(),
                 label: entry.label.clone(),
+                unrelated: is_far && fingerprint_distance > OTHER_POSE,
             },
         }
     }
@@ -172,33 +198,70 @@ impl Tied {
     }
 }
 
-/// The first `count` of `ranked` as hits. It reads on past them only to find a class.
+/// The first `count` of `ranked` as hits.
 fn read_hits<G: Gallery>(
     gallery: &G,
+    graph: &NeighborGraph,
     ranked: &[Neighbor],
-    query: &Entry,
+    query: &Probe,
     count: usize,
-) -> Result<Hits, G::Error> {
-    let has_labels = gallery.has_labels()?;
-    let mut found = Hits::default();
+) -> Result<Vec<Hit>, G::Error> {
+    let model = gallery.model();
+    let mut hits = Vec::new();
     for equals in ranked.chunk_by(|a, b| a.distance == b.distance) {
-        let seeks_class = has_labels && found.class.is_none();
-        if found.len() >= count && !seeks_class {
+        if hits.len() >= count {
             break;
         }
         let mut tied = Vec::new();
         for candidate in equals {
-            let entry = gallery.entry(candidate.index as usize)?;
-            tied.push(Tied::new(&entry, candidate.distance, query));
+            let position = candidate.index as usize;
+            let plain = model
+                .metric()
+                .distance(query.vector, graph.vectors().vector(position));
+            let is_far = model
+                .unrelated_distance()
+                .is_none_or(|limit| plain >= limit);
+            let entry = gallery.entry(position)?;
+            tied.push(Tied::new(&entry, candidate.distance, is_far, &query.entry));
         }
         tied.sort_by(Tied::order);
-        for Tied { hit, .. } in tied {
-            if found.class.is_none() {
-                found.class.clone_from(&hit.label);
-            }
-            found.hits.push(hit);
+        hits.extend(tied.into_iter().map(|tied| tied.hit));
+    }
+    hits.truncate(count);
+    Ok(hits)
+}
+
+/// The class of the best labelled shape of `ranked` with its confidence, if the query is like it.
+fn find_class<G: Gallery>(
+    gallery: &G,
+    graph: &NeighborGraph,
+    ranked: &[Neighbor],
+    query: &Probe,
+) -> Result<Option<(String, f32)>, G::Error> {
+    let mut labelled = Vec::new();
+    for candidate in ranked.iter().take(CANDIDATES) {
+        let entry = gallery.entry(candidate.index as usize)?;
+        if entry.label.is_some() {
+            labelled.push((graph.vectors().vector(candidate.index as usize), entry));
         }
     }
-    found.hits.truncate(count);
-    Ok(found)
+    let class = labelled.first().and_then(|(_, best)| best.label.as_ref());
+    let Some(class) = class else {
+        return Ok(None);
+    };
+    let (mut members, mut rivals) = (Vec::new(), Vec::new());
+    for (vector, entry) in &labelled {
+        let is_member = entry.label.as_ref() == Some(class);
+        let side = if is_member { &mut members } else { &mut rivals };
+        side.push(Point {
+            vector,
+            fingerprint: &entry.fingerprint,
+        });
+    }
+    let query = Point {
+        vector: query.vector,
+        fingerprint: &query.entry.fingerprint,
+    };
+    let confidence = confidence(query, &members, &rivals, gallery.model().metric());
+    Ok(confidence.map(|confidence| (class.clone(), confidence)))
 }

@@ -49,14 +49,19 @@ pub struct Entry {
 pub struct Hit {
     /// Its id.
     pub id: String,
-    /// What the hits are ordered by. It depends on the model and on the other stored shapes.
+    /// What the hits are ordered by. It is 0 for a copy, and otherwise has no fixed scale: it
+    /// depends on the model and on the other stored shapes.
     pub distance: f32,
-    /// The distance between the two fingerprints, which depends on no other shape.
+    /// The distance between the two fingerprints, which depends on no other shape: below 0.02 for
+    /// one surface, up to 0.2 for another pose, and up to 2 or so for another object.
     pub fingerprint_distance: f32,
     /// How many times longer it is than the query: the root of the ratio of their areas.
     pub scale_ratio: f64,
     /// Its class, if it has one.
     pub label: Option<String>,
+    /// Whether it is no nearer than stored shapes that have nothing to do with each other. It is
+    /// then a hit only because nothing is more similar.
+    pub unrelated: bool,
 }
 
 /// The hits of a search, best first. It works as a slice, and in a `for` loop.
@@ -64,6 +69,7 @@ pub struct Hit {
 pub struct Hits {
     pub(crate) hits: Vec<Hit>,
     pub(crate) class: Option<String>,
+    pub(crate) confidence: Option<f32>,
 }
 
 impl Entry {
@@ -109,16 +115,27 @@ impl<'a> Search<'a> {
     /// Whether `shape` passes the filter and the cutoff.
     pub(crate) fn admits(&self, shape: &Entry, query: &Entry) -> bool {
         let is_near = |cutoff| query.fingerprint.distance(&shape.fingerprint) <= cutoff;
+        self.passes_filter(shape) && self.cutoff.is_none_or(is_near)
+    }
+
+    pub(crate) fn passes_filter(&self, shape: &Entry) -> bool {
         self.filter.as_ref().is_none_or(|filter| filter(&shape.id))
-            && self.cutoff.is_none_or(is_near)
     }
 }
 
 impl Hits {
-    /// The class of the best labelled shape that the search allows, even if it is not a hit.
-    /// There is none if no labelled shape is among the nearest 256 or so.
+    /// The class of the best labelled shape that passes the filter, even if it is not a hit. A
+    /// cutoff does not change it.
+    ///
+    /// There is none if the query is like no class: if it is far from that class by the class's own
+    /// spread, or about as near to another. Only the nearest 256 shapes or so are asked.
     pub fn likely_class(&self) -> Option<&str> {
         self.class.as_deref()
+    }
+
+    /// How clearly the query is of its [`likely_class`](Self::likely_class), from 0.5 to 1.
+    pub fn confidence(&self) -> Option<f32> {
+        self.confidence
     }
 }
 

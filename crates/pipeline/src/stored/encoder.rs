@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::describe::encoding::Encoder;
+use crate::describe::vocabulary::Vocabulary;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum StoredEncoder {
@@ -19,6 +20,8 @@ pub(super) enum StoredEncoder {
     ),
     Fisher(StoredGmm),
     SuperVector(Array2<f32>, StoredGmm),
+    /// The patches' mean, the axes, and the words along them.
+    Vlad(Array1<f32>, Array2<f32>, StoredCodebook),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +57,11 @@ impl StoredEncoder {
             Encoder::Partial(codebook, assignment, cells) => {
                 Self::Partial(words(codebook), *assignment, *cells)
             }
+            Encoder::Vlad(Vocabulary {
+                mean,
+                axes,
+                codebook,
+            }) => Self::Vlad(mean.clone(), axes.clone(), words(codebook)),
             Encoder::Fisher(gmm) => Self::Fisher(StoredGmm::new(gmm)),
             Encoder::SuperVector(axes, gmm) => Self::SuperVector(axes.clone(), StoredGmm::new(gmm)),
         }
@@ -68,6 +76,11 @@ impl StoredEncoder {
             Self::Partial(codebook, assignment, cells) => {
                 Encoder::Partial(codebook.load()?, assignment, cells)
             }
+            Self::Vlad(mean, axes, codebook) => Encoder::Vlad(Vocabulary {
+                mean,
+                axes,
+                codebook: codebook.load()?,
+            }),
             Self::Fisher(gmm) => Encoder::Fisher(gmm.load()?),
             Self::SuperVector(axes, gmm) => Encoder::SuperVector(axes, gmm.load()?),
         })

@@ -2,6 +2,7 @@ use isoshape_metric_learning::{Convergence, LinearMap};
 use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
+use super::blend::StoredBlend;
 use crate::Error;
 use crate::fit::fusion::{FusedView, Fusion, Step};
 
@@ -18,10 +19,11 @@ enum StoredStep {
     Scale(f64),
     Map(Box<StoredMap>),
     UnitLength,
+    Blend(Box<StoredBlend>),
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredMap {
+pub(super) struct StoredMap {
     mean: Array1<f64>,
     matrix: Array2<f64>,
     offset: Array1<f64>,
@@ -44,7 +46,7 @@ impl StoredFusion {
         }
     }
 
-    pub fn load(self) -> Result<Fusion, Error> {
+    pub fn load(self, unrelated_distance: Option<f32>) -> Result<Fusion, Error> {
         let load = |steps: Vec<StoredStep>| -> Result<Vec<Step>, Error> {
             steps.into_iter().map(StoredStep::load).collect()
         };
@@ -57,6 +59,7 @@ impl StoredFusion {
             views,
             joint: load(self.joint)?,
             convergence: self.convergence.map(StoredConvergence::load),
+            unrelated_distance,
         })
     }
 }
@@ -67,6 +70,7 @@ impl StoredStep {
             Step::Scale(factor) => Self::Scale(*factor),
             Step::Map(map) => Self::Map(Box::new(StoredMap::new(map))),
             Step::UnitLength => Self::UnitLength,
+            Step::Blend(blend) => Self::Blend(Box::new(StoredBlend::new(blend))),
         }
     }
 
@@ -75,12 +79,13 @@ impl StoredStep {
             Self::Scale(factor) => Step::Scale(factor),
             Self::Map(map) => Step::Map(map.load()?),
             Self::UnitLength => Step::UnitLength,
+            Self::Blend(blend) => Step::Blend(Box::new(blend.load()?)),
         })
     }
 }
 
 impl StoredMap {
-    fn new(map: &LinearMap) -> Self {
+    pub fn new(map: &LinearMap) -> Self {
         Self {
             mean: map.mean().to_owned(),
             matrix: map.matrix().to_owned(),
@@ -88,7 +93,7 @@ impl StoredMap {
         }
     }
 
-    fn load(self) -> Result<LinearMap, Error> {
+    pub fn load(self) -> Result<LinearMap, Error> {
         Ok(LinearMap::with_offset(self.mean, self.matrix, self.offset)?)
     }
 }

@@ -12,6 +12,7 @@
 //!
 //! Format 1 is format 2 without the extras. `tests/kept` has files that release 0.1.0 wrote.
 
+mod blend;
 mod encoder;
 mod features;
 mod format;

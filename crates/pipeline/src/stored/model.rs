@@ -38,12 +38,23 @@ enum Extra {
     Id([u8; 16]),
     /// Without them, they are [`Versions::FORMAT_1`].
     Versions { preparation: u32, fingerprint: u32 },
+    /// Without it, hits are judged by their fingerprints alone.
+    UnrelatedDistance(f32),
 }
 
 impl StoredModel {
     fn new(parts: &Parts) -> Self {
         let Extractor { recipe, encoders } = &parts.extractor;
         let versions = recipe.views.iter().map(|view| view.descriptor.version());
+        let mut extras = vec![Extra::Versions {
+            preparation: parts.versions.preparation,
+            fingerprint: parts.versions.fingerprint,
+        }];
+        let unrelated = parts
+            .fusion
+            .as_ref()
+            .and_then(|fusion| fusion.unrelated_distance);
+        extras.extend(unrelated.map(Extra::UnrelatedDistance));
         Self {
             format: Format::CURRENT,
             versions: versions.collect(),
@@ -52,10 +63,7 @@ impl StoredModel {
                 encoders: encoders.iter().map(StoredEncoder::new).collect(),
             },
             fusion: parts.fusion.as_ref().map(StoredFusion::new),
-            extras: vec![Extra::Versions {
-                preparation: parts.versions.preparation,
-                fingerprint: parts.versions.fingerprint,
-            }],
+            extras,
         }
     }
 
@@ -81,11 +89,12 @@ impl StoredModel {
     }
 
     fn load(self) -> Result<Model, Error> {
-        let mut id = None;
+        let (mut id, mut unrelated) = (None, None);
         let mut versions = Versions::FORMAT_1;
         for extra in &self.extras {
             match *extra {
                 Extra::Id(bytes) => id = Some(ModelId(bytes)),
+                Extra::UnrelatedDistance(distance) => unrelated = Some(distance),
                 Extra::Versions {
                     preparation,
                     fingerprint,
@@ -105,7 +114,10 @@ impl StoredModel {
         let encoders = self.extractor.encoders.into_iter().map(StoredEncoder::load);
         let encoders = encoders.collect::<Result<Vec<_>, _>>()?;
         recipe.check_view_count(encoders.len())?;
-        let fusion = self.fusion.map(StoredFusion::load).transpose()?;
+        let fusion = self
+            .fusion
+            .map(|fusion| fusion.load(unrelated))
+            .transpose()?;
         if let Some(fusion) = &fusion {
             recipe.check_view_count(fusion.views.len())?;
         }

@@ -84,7 +84,7 @@ fn another_handle_sees_each_change() {
     writer.set_label("T1.off", Some("thin")).unwrap();
     writer.insert("T1.off", &ring(20)).unwrap();
     assert_eq!(
-        reader.search(&ring(3), 1).unwrap().likely_class(),
+        reader.search(&ring(20), 1).unwrap().likely_class(),
         Some("thin")
     );
 }

@@ -4,8 +4,12 @@ use isoshape_geometry::{TriMesh, vec3};
 use isoshape_numerics::linalg::symmetric_eigenvalues;
 use ndarray::Array2;
 
+use crate::Error;
+
 /// Moments about the centroid, which no rigid motion, mirror or scale changes.
-pub(super) struct Spread {
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Spread {
     /// The spread along the principal axes, and the same with far parts weighted more, over the
     /// root mean square radius.
     pub axes: [f64; 6],
@@ -19,7 +23,8 @@ impl Spread {
     /// About what each of the `axes` is for a sphere or a ball.
     pub const ROUND: f64 = 0.6;
 
-    pub fn of(mesh: &TriMesh) -> Result<Self, isoshape_numerics::Error> {
+    /// It fails for a mesh without area.
+    pub fn of(mesh: &TriMesh) -> Result<Self, Error> {
         // Edge midpoints integrate a quadratic exactly, so coarse and fine meshes agree.
         let areas: Vec<f64> = mesh.face_areas().collect();
         let total: f64 = areas.iter().sum();
