@@ -43,9 +43,6 @@ fn library(c: &mut Criterion, n: usize) {
     c.bench_function(&format!("index/search/{n}"), |b| {
         b.iter(|| index.search(&query, 10).unwrap())
     });
-    c.bench_function(&format!("index/duplicates/{n}"), |b| {
-        b.iter(|| index.duplicates())
-    });
     c.bench_function(&format!("index/save and load/{n}"), |b| {
         b.iter(|| serde_json::from_slice::<Index>(&serde_json::to_vec(&index)?))
     });

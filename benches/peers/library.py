@@ -74,7 +74,6 @@ def main() -> None:
         library = folder / "generated.db"
         built = stage("library", "build", library, SHAPES)
         row(f"the neighbour graph of {SHAPES:,} shapes", f"{built['graph']:.1f} s")
-        row(f"the duplicates among {SHAPES:,} shapes", f"{built['duplicates']:.1f} s")
         searching(folder, library)
         stage("library", "meshes", folder / "new", 3, 10_000)
         meshes = list((folder / "new").iterdir())

@@ -68,8 +68,7 @@ fn build(path: &str, n: usize) -> Outcome {
     let (graph, _) = best_of(1, || {
         NeighborGraph::new(stored.vectors().clone(), stored.k())
     });
-    let (duplicates, _) = best_of(1, || index.duplicates());
-    println!("{}", json!({ "graph": graph, "duplicates": duplicates }));
+    println!("{}", json!({ "graph": graph }));
     Ok(())
 }
 

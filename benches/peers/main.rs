@@ -1,6 +1,7 @@
 //! isoshape's side of the comparisons with its peers. The Python scripts beside this file run it
 //! as `peers STAGE ARGUMENT...` and read one JSON object a line.
 
+mod alignment;
 mod encoding;
 mod learning;
 #[cfg(feature = "store")]
@@ -30,6 +31,7 @@ fn main() -> Outcome {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let (stage, arguments) = arguments.split_first().ok_or("name a stage")?;
     match stage.as_str() {
+        "alignment" => alignment::run(arguments),
         "encoding" => encoding::run(arguments),
         "learning" => learning::run(arguments),
         #[cfg(feature = "store")]

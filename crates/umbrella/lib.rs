@@ -21,7 +21,7 @@
 //! | [`Model`] | a fitted recipe, which turns any mesh into a vector |
 //! | [`Index`] | search in memory; it inserts, removes and serialises |
 //! | [`Experiment`] | scores of recipes against labels |
-//! | [`compare`] | how alike two meshes are, with nothing fitted |
+//! | [`compare`] | how alike two meshes are, and whether they are the same, with nothing fitted |
 //!
 //! The feature `store` adds `store::Library`, an index in one SQLite file.
 //!

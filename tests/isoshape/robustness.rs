@@ -1,5 +1,6 @@
 //! The default recipe on generated creatures and awkward collections.
 
+use isoshape::matching::Relation;
 use isoshape::mesh_io::TriMesh;
 use isoshape::mesh_ops::{Creature, Species, perturb, shapes, subdivide};
 use isoshape::{Collection, Recipe, compare};
@@ -150,10 +151,11 @@ fn compare_orders_a_copy_another_pose_and_another_object() {
         );
         assert!((copy.scale_ratio - 3.0).abs() < 0.05, "{species}");
         assert_eq!(
-            [copy.duplicate, pose.duplicate, object.duplicate],
-            [true, false, false],
+            [&copy, &object].map(|found| found.alignment.relation),
+            [Relation::Near, Relation::None],
             "{species}"
         );
+        assert!(!copy.duplicate && !pose.duplicate, "{species}");
         assert!(3.0 * pose.distance < object.distance, "{species}");
     }
 }

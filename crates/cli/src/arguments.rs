@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use isoshape::descriptors::Normalization;
 use isoshape::eval::{LabelSource, RowOrder};
+use isoshape::matching::Tolerance;
 use isoshape::rerank::Reranker;
 use isoshape::{Collection, Recipe};
 use serde::de::DeserializeOwned;
@@ -88,4 +89,23 @@ pub fn label_file(source: &LabelSource) -> Option<&Path> {
         LabelSource::File(path) => Some(path),
         _ => None,
     }
+}
+
+/// How near is the same.
+#[derive(clap::Args)]
+pub struct ToleranceOption {
+    /// How far the same surfaces may be apart, as a share of their size: 0.001 allows 0.2 mm in
+    /// 200 mm, or less on a thin part [default: only the rounding of files]
+    #[arg(long, value_name = "SHARE", value_parser = tolerance)]
+    tolerance: Option<Tolerance>,
+}
+
+impl ToleranceOption {
+    pub fn get(&self) -> Tolerance {
+        self.tolerance.unwrap_or_default()
+    }
+}
+
+fn tolerance(text: &str) -> Result<Tolerance> {
+    Ok(Tolerance::of_size(text.parse()?)?)
 }

@@ -53,6 +53,15 @@ pub fn scores(measures: &Measures) -> [String; 6] {
     measures.values().map(|value| format!("{value:.4}"))
 }
 
+/// A ratio of lengths, with the change of units that it is, if any.
+pub fn scale_ratio(ratio: f64) -> String {
+    let digits = significant(ratio, 5);
+    match isoshape::matching::unit_change(ratio) {
+        Some(change) => format!("{digits}, as from {change}"),
+        None => digits,
+    }
+}
+
 /// `value` to `digits` significant digits, with an exponent only if it is very large or small.
 pub fn significant(value: f64, digits: i32) -> String {
     // The exponent is taken after rounding, which can carry 0.9999 over to 1.00.

@@ -46,7 +46,7 @@ pub use isoshape_geometry::Size;
 pub use ndarray;
 pub use orient::{orient, vertex_normals};
 pub use pieces::{drop_specks, largest_pieces};
-pub use refine::subdivide;
+pub use refine::{refine, subdivide};
 pub use repair::{RepairReport, Repaired, repair};
 pub use resample::{resample, resample_within};
 pub use sample::{SurfacePoint, sample_surface};

@@ -33,6 +33,19 @@ pub fn subdivide(mesh: &TriMesh) -> TriMesh {
 /// order of a priority queue, at a fraction of its cost.
 const LONG: f64 = 0.8;
 
+/// Cuts the longest edges in two until there are about `vertices`, leaving the surface as it is.
+/// A mesh that has as many comes back equal.
+///
+/// ```
+/// let cube = isoshape_mesh_ops::shapes::cuboid([1.0; 3]);
+/// let fine = isoshape_mesh_ops::refine(&cube, 500);
+/// assert!(fine.vertices().len() >= 500 && (fine.area() - 6.0).abs() < 1e-12);
+/// ```
+pub fn refine(mesh: &TriMesh, vertices: usize) -> TriMesh {
+    split_longest(mesh, f64::INFINITY, vertices, vertices, Cut::Middle)
+        .unwrap_or_else(|| mesh.clone())
+}
+
 /// Where [`split_longest`] cuts an edge.
 #[derive(Clone, Copy)]
 pub(crate) enum Cut {

@@ -39,6 +39,9 @@ pub enum Error {
         #[source]
         problem: ViewProblem,
     },
+    /// Two meshes could not be aligned.
+    #[error("aligning the meshes: {0}")]
+    Align(#[from] isoshape_matching::Error),
     /// A codebook failed.
     #[error("encoding: {0}")]
     Encode(#[from] isoshape_encoding::Error),

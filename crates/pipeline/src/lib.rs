@@ -20,7 +20,9 @@
 //! ```
 
 pub mod backend;
+mod compare;
 mod describe;
+mod duplicates;
 mod error;
 mod experiment;
 mod fit;
@@ -30,10 +32,12 @@ mod search;
 mod statistics;
 mod stored;
 
+pub use compare::{Comparison, compare, compare_within};
 pub use describe::encoding::Encoding;
-pub use describe::fingerprint::{Comparison, Fingerprint, compare};
+pub use describe::fingerprint::Fingerprint;
 pub use describe::prepare::{MeshFacts, Preparation};
 pub use describe::source::{CustomDescriptor, ViewSource, signature};
+pub use duplicates::{DuplicateGroup, Relative};
 pub use error::{Error, Flaw, RecipeProblem, ViewProblem};
 pub use experiment::matrix::Distances;
 pub use experiment::run::{Experiment, Findings, FitScope, RecipeResult, Training};

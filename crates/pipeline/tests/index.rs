@@ -1,8 +1,8 @@
 //! The index in memory.
 
 use isoshape_geometry::TriMesh;
+use isoshape_mesh_ops::perturb;
 use isoshape_mesh_ops::shapes::torus;
-use isoshape_mesh_ops::{Creature, Species, perturb, subdivide};
 use isoshape_pipeline::{Collection, Error, Hits, Index, Recipe, Search};
 
 fn ring(i: usize) -> TriMesh {
@@ -127,23 +127,4 @@ fn it_round_trips_with_a_format_version() {
         let error = serde_json::from_str::<Index>(&newer).unwrap_err();
         assert!(error.to_string().contains("upgrade"));
     }
-}
-
-#[test]
-fn duplicates_are_one_object_in_one_pose() {
-    let creature = Creature::new(Species::Octopus);
-    let (mesh, mut index) = (creature.pose(1).mesh(3000), Index::default());
-    for (id, mesh) in [
-        ("mirrored", perturb::scale(&perturb::mirror(&mesh), 25.4)),
-        (
-            "other pose",
-            Creature::new(Species::Octopus).pose(2).mesh(3000),
-        ),
-        ("remeshed", subdivide(&mesh)),
-        ("ring", ring(50)),
-        ("as given", mesh),
-    ] {
-        index.insert(id, &mesh).unwrap();
-    }
-    assert_eq!(index.duplicates(), [["as given", "mirrored", "remeshed"]]);
 }

@@ -118,7 +118,8 @@ fn an_old_index_takes_new_shapes() {
             .insert("twice as long", &perturb::scale(&query(), 2.0))
             .unwrap();
         assert_eq!(index.search("new", 1).unwrap()[0].id, "twice as long");
-        assert_eq!(index.duplicates(), [["new", "twice as long"]]);
+        index.insert("again", &query()).unwrap();
+        assert_eq!(index.duplicates(), [["again", "new"]]);
     }
 }
 
@@ -131,7 +132,11 @@ fn fingerprints_with_more_values_are_compared_on_those_that_both_have() {
     let index: Index = serde_json::from_value(stored).unwrap();
     let hit = &index.search("hand/1.ply", 1).unwrap()[0];
     assert_eq!(hit.fingerprint_distance, 0.0);
-    assert_eq!(index.duplicates(), [["hand/1.ply", "hand/2.ply"]]);
+    let group = &index.duplicate_groups(Default::default()).unwrap()[0];
+    assert_eq!(
+        [&group.ids[0], &group.related[0].id],
+        ["hand/1.ply", "hand/2.ply"]
+    );
 }
 
 #[test]

@@ -26,6 +26,7 @@
 
 mod change;
 mod disk;
+mod duplicates;
 mod error;
 mod export;
 mod fit;

@@ -216,12 +216,6 @@ impl Library {
         })
     }
 
-    /// Groups shapes as [`Index::duplicates`] does.
-    pub fn duplicates(&self) -> Result<Vec<Vec<String>>, Error> {
-        let entries = self.read_upgraded(|state| entries::all(&state.db))?;
-        Ok(backend::duplicates(&entries))
-    }
-
     /// All shapes.
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
         self.read(|state| entries::all(&state.db))
@@ -249,7 +243,10 @@ impl Library {
     pub fn to_index(&self) -> Result<Index, Error> {
         self.read_upgraded(|state| {
             let (model, graph) = (state.model()?.clone(), state.graph()?.cloned());
-            Ok(Index::from_parts(model, entries::all(&state.db)?, graph)?)
+            let (entries, meshes) = state.given_meshes()?;
+            let mut index = Index::from_parts(model, entries, graph)?;
+            index.set_meshes(meshes);
+            Ok(index)
         })
     }
 }

@@ -54,8 +54,9 @@ fn a_library_is_made_queried_and_kept_up() {
         (&info["recipe"], &info["classes"]["thick"]),
         (&json!("quick"), &json!(6))
     );
-    let group = sandbox.json("duplicates --library a.db")[0]["ids"].take();
-    assert_eq!([&group[0], &group[1]], ["copy.ply", "thin/T6.off"]);
+    let group = &sandbox.json("duplicates --library a.db")[0];
+    assert_eq!(group["ids"], json!(["copy.ply"]));
+    assert_eq!(group["related"][0]["id"], "thin/T6.off");
 
     sandbox.run(0, "remove copy.ply thick/T12.off --library a.db");
     sandbox

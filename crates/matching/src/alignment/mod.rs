@@ -33,7 +33,8 @@ use starts::starts;
 use tolerance::Misfit;
 use verify::Verifier;
 
-/// Two shapes are near if [`NEAR_AREA`] of their surfaces is within this share of the size.
+/// Two shapes are near if [`NEAR_AREA`] of their surfaces is within this share of the size, or of
+/// the root of the area if that is less: by its length alone, any wire would be near any rod.
 const NEAR_DISTANCE: f64 = 0.01;
 const NEAR_AREA: f64 = 0.8;
 
@@ -120,7 +121,7 @@ pub fn align(first: &TriMesh, second: &TriMesh, tolerance: Tolerance) -> Result<
         None => {
             let fits: [_; 2] =
                 rayon::join(|| best_fit(pair, false), || best_fit(pair, true)).into();
-            let start = |is_mirrored| std::iter::once(fits[usize::from(is_mirrored)].pose);
+            let start = |is_mirrored| vec![fits[usize::from(is_mirrored)].pose];
             verifier.prove(start).ok_or_else(|| plainest(pair, fits))
         }
     };
@@ -137,7 +138,7 @@ pub fn align(first: &TriMesh, second: &TriMesh, tolerance: Tolerance) -> Result<
         }
         Err(_) => {
             let most = quantile(distances.iter().copied(), NEAR_AREA);
-            let relation = if most <= NEAR_DISTANCE * first.size {
+            let relation = if most <= NEAR_DISTANCE * first.size.min(first.mesh.area().sqrt()) {
                 Relation::Near
             } else {
                 Relation::None

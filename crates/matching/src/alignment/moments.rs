@@ -32,6 +32,7 @@ const QUADRATURE: [(f64, f64); 2] = [
 /// assert!((copy.radius() / part.radius() - 25.4).abs() < 1e-9);
 /// # Ok::<(), isoshape_matching::Error>(())
 /// ```
+// Indexes and libraries store these fields: other integrals need another type.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Moments {
     radius: f64,

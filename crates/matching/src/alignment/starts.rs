@@ -14,9 +14,9 @@ use super::transform::{Axes, Point, Transform, XYZ, axes_along};
 const DISTINCT_SPREAD: f64 = 0.02;
 
 /// The most pairs of corners that are looked at. Only a fine sphere has more.
-const MOST_CORNER_PAIRS: usize = 50_000_000;
+const MOST_CORNER_PAIRS: usize = 20_000_000;
 
-/// The most poses of one kind, of which the best fitting are kept.
+/// The most poses that are tried.
 const MOST_POSES: usize = 4096;
 
 /// Corners within this share of the slack are one, as those of a triangle soup are.
@@ -26,33 +26,18 @@ const SAME_CORNER: f64 = 0.1;
 const ALONG_AXIS: f64 = 0.3;
 
 /// The likeliest poses first, of one hand. A corner may be `slack` from where it should be.
-pub(super) fn starts(
-    pair: Pair<'_>,
-    is_mirrored: bool,
-    slack: f64,
-) -> impl Iterator<Item = Transform> {
-    let matcher = Matcher {
-        pair,
-        is_mirrored,
-        slack,
-    };
-    let (_, gap) = most_distinct_axis(pair.0[0]);
-    let by_corners = std::iter::once_with(move || matcher.by_corners());
-    let by_corners = by_corners.take(usize::from(gap < DISTINCT_SPREAD));
-    axial_starts(pair, is_mirrored, slack)
-        .into_iter()
-        .chain(by_corners.flatten())
+pub(super) fn starts(pair: Pair, is_mirrored: bool, slack: f64) -> Vec<Transform> {
+    let matcher = Matcher { pair, slack };
+    let mut candidates = matcher.about_axis();
+    if most_distinct_axis(pair.0[0]).1 < DISTINCT_SPREAD {
+        candidates.extend(matcher.by_corners());
+    }
+    best_poses(candidates, is_mirrored)
 }
 
-/// The poses that lay principal axis on principal axis and a corner on a corner, the best first.
+/// Those of the [`starts`] that lay a principal axis on its like, which are quick to find.
 pub(super) fn axial_starts(pair: Pair, is_mirrored: bool, slack: f64) -> Vec<Transform> {
-    let matcher = Matcher {
-        pair,
-        is_mirrored,
-        slack,
-    };
-    let (axis, _) = most_distinct_axis(pair.0[0]);
-    matcher.poses(axis, &[axis, scale(axis, -1.0)])
+    best_poses(Matcher { pair, slack }.about_axis(), is_mirrored)
 }
 
 /// The four poses of one hand that lay x, y and z along some axes, either way.
@@ -83,46 +68,51 @@ fn pose_between(from: Axes, first: Point, second: Point, is_mirrored: bool) -> T
 #[derive(Clone, Copy)]
 struct Matcher<'a> {
     pair: Pair<'a>,
-    is_mirrored: bool,
     slack: f64,
 }
 
-/// Two directions in the second shape, and how badly they match those in the first.
+/// Axes in the first shape, two directions in the second, and how badly they match.
 struct Candidate {
+    from: Axes,
     axis: Point,
     corner: Point,
     mismatch: f64,
 }
 
 impl Matcher<'_> {
-    /// The poses that take the farthest corner to one as far.
-    fn by_corners(self) -> Vec<Transform> {
-        let farthest = self.farthest_corner(norm);
-        let images = self.corners_at(norm(farthest));
-        self.poses(
-            unit(farthest),
-            &Vec::from_iter(images.into_iter().map(unit)),
-        )
+    /// The poses that keep the most distinct principal axis, or reverse it.
+    fn about_axis(self) -> Vec<Candidate> {
+        let (axis, _) = most_distinct_axis(self.pair.0[0]);
+        self.candidates(axis, &[axis, scale(axis, -1.0)])
     }
 
-    /// The poses that take `axis` to one of `images`, and a corner far from it to a corner.
-    fn poses(self, axis: Point, images: &[Point]) -> Vec<Transform> {
-        let anchor = self.anchor(axis);
-        let (along, away) = (dot(axis, anchor), norm(cross(axis, anchor)));
+    /// The poses that take the farthest corner to one as far.
+    fn by_corners(self) -> Vec<Candidate> {
+        let farthest = self.farthest_corner(norm);
+        self.candidates(farthest, &self.corners_at(norm(farthest)))
+    }
+
+    /// The poses that take `pole` to one of `images`, and a corner far from its line to a corner.
+    fn candidates(self, pole: Point, images: &[Point]) -> Vec<Candidate> {
+        let anchor = self.anchor(unit(pole));
+        let from = axes_along(pole, anchor);
+        let (along, away) = (dot(from[0], anchor), dot(from[1], anchor));
         let corners = self.corners_at(norm(anchor));
         let mut candidates = Vec::new();
-        for &axis in images.iter().take(MOST_CORNER_PAIRS / corners.len().max(1)) {
+        for &image in images.iter().take(MOST_CORNER_PAIRS / corners.len().max(1)) {
+            let (axis, error_of_pole) = (unit(image), (norm(image) - norm(pole)).abs());
             for &corner in &corners {
                 let error_along = (dot(axis, corner) - along).abs();
                 if error_along > self.slack {
                     continue;
                 }
-                let mismatch = error_along.max((norm(cross(axis, corner)) - away).abs());
-                if mismatch <= self.slack {
+                let error_away = (norm(cross(axis, corner)) - away).abs();
+                if error_away <= self.slack {
                     candidates.push(Candidate {
+                        from,
                         axis,
                         corner,
-                        mismatch,
+                        mismatch: error_of_pole + error_along + error_away,
                     });
                 }
             }
@@ -130,10 +120,7 @@ impl Matcher<'_> {
                 keep_best(&mut candidates);
             }
         }
-        keep_best(&mut candidates);
-        let from = axes_along(axis, anchor);
-        let pose = |to: &Candidate| pose_between(from, to.axis, to.corner, self.is_mirrored);
-        candidates.iter().map(pose).collect()
+        candidates
     }
 
     /// A corner of the first shape that is far from `axis`. Of an edge along the axis it is an end,
@@ -167,6 +154,12 @@ impl Matcher<'_> {
         corners.retain(|corner| taken.insert(cell(corner)));
         corners
     }
+}
+
+fn best_poses(mut candidates: Vec<Candidate>, is_mirrored: bool) -> Vec<Transform> {
+    keep_best(&mut candidates);
+    let pose = |to: &Candidate| pose_between(to.from, to.axis, to.corner, is_mirrored);
+    candidates.iter().map(pose).collect()
 }
 
 fn keep_best(candidates: &mut Vec<Candidate>) {

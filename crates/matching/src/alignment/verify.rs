@@ -13,6 +13,9 @@ const FRAME_ERROR: f64 = 1e-3;
 /// A start whose corners match within the slack has all its points within this many slacks.
 const LEVERAGE: f64 = 3.0;
 
+/// Starts that fit this well at once go first. On a ball, many others fit within the slack.
+const CLOSE_START: f64 = 5e-5;
+
 /// A change of size below this share is rounding, and no new scale.
 const SAME_SIZE: f64 = 2e-5;
 
@@ -25,7 +28,7 @@ const MOST_CORRECTIONS: usize = 7;
 /// How much work one relation gets.
 const BUDGET: Budget = Budget {
     fits: 1500,
-    misses: 16,
+    misses: 32,
     proofs: 24,
 };
 
@@ -75,21 +78,14 @@ impl<'a> Verifier<'a> {
     }
 
     /// The closest relation that can be proved from `starts`, which gives the poses of one hand.
-    pub fn prove<I>(&mut self, starts: impl Fn(bool) -> I) -> Option<Proof>
-    where
-        I: Iterator<Item = Transform>,
-    {
-        let relations = [Relation::Same, Relation::Rescaled, Relation::Mirrored];
-        relations.into_iter().find_map(|relation| {
-            self.prove_relation(relation, starts(relation == Relation::Mirrored))
-        })
+    pub fn prove(&mut self, starts: impl Fn(bool) -> Vec<Transform>) -> Option<Proof> {
+        let unmirrored = starts(false);
+        self.prove_relation(Relation::Same, &unmirrored)
+            .or_else(|| self.prove_relation(Relation::Rescaled, &unmirrored))
+            .or_else(|| self.prove_relation(Relation::Mirrored, &starts(true)))
     }
 
-    fn prove_relation(
-        &mut self,
-        relation: Relation,
-        starts: impl Iterator<Item = Transform>,
-    ) -> Option<Proof> {
+    fn prove_relation(&mut self, relation: Relation, starts: &[Transform]) -> Option<Proof> {
         let (pair, slack) = (self.pair, self.slack());
         let suits = |pose: &Transform| match relation {
             Relation::Same => pair.resizing(pose) <= slack,
@@ -97,19 +93,22 @@ impl<'a> Verifier<'a> {
             _ => true,
         };
         self.left = BUDGET;
-        // All starts have one scale, so the first decides.
-        for start in starts.take_while(suits) {
-            let posed = pair.posed(&start);
-            let mut probes = self.witnesses.iter().rev().chain(&self.probes);
-            if !probes.all(|probe| posed.is_within(probe, LEVERAGE * slack)) {
-                continue;
-            }
-            if let Some(proof) = self.prove_from(relation, start) {
-                return suits(&proof.pose).then_some(proof);
-            }
-            self.left.fits -= 1;
-            if self.left.fits == 0 || self.left.misses == 0 || self.left.proofs == 0 {
-                break;
+        let mut untried = Vec::from_iter(starts.iter().filter(|start| suits(start)));
+        for reach in [CLOSE_START, LEVERAGE * slack] {
+            for start in std::mem::take(&mut untried) {
+                let posed = pair.posed(start);
+                let mut probes = self.witnesses.iter().rev().chain(&self.probes);
+                if !probes.all(|probe| posed.is_within(probe, reach)) {
+                    untried.push(start);
+                    continue;
+                }
+                if let Some(proof) = self.prove_from(relation, *start) {
+                    return suits(&proof.pose).then_some(proof);
+                }
+                self.left.fits -= 1;
+                if self.left.fits == 0 || self.left.misses == 0 || self.left.proofs == 0 {
+                    return None;
+                }
             }
         }
         None

@@ -52,3 +52,18 @@ fn every_web_model_is_the_same_as_its_turned_and_subdivided_copy() {
     let missed: Vec<_> = paths.par_iter().enumerate().filter(is_missed).collect();
     assert!(missed.is_empty(), "{missed:?}");
 }
+
+#[test]
+#[ignore = "needs ISOSHAPE_DATA"]
+fn no_tooth_is_a_copy_of_the_one_most_like_it() {
+    let listing = isoshape_mesh_io::find_meshes(folder("teeth")).unwrap();
+    let teeth = Vec::from_iter(listing.files.iter().map(|file| read(&file.path).unwrap()));
+    assert_eq!(teeth.len(), 116);
+    let moments = Vec::from_iter(teeth.iter().map(|tooth| Moments::new(tooth).unwrap()));
+    (0..teeth.len()).into_par_iter().for_each(|tooth| {
+        let gap = |other: &usize| moments[tooth].distance(&moments[*other]);
+        let others = (0..teeth.len()).filter(|&other| other != tooth);
+        let nearest = others.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap();
+        assert!(!aligned(&teeth[tooth], &teeth[nearest]).relation.is_exact());
+    });
+}

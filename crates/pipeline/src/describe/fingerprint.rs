@@ -1,7 +1,6 @@
 use std::ops::Range;
 
 use isoshape_descriptors::{Mft, ShapeDna, Spread, Surface, ValueScale};
-use isoshape_geometry::{Size, TriMesh};
 use isoshape_numerics::Metric;
 use isoshape_spectral::Discretization;
 use serde::{Deserialize, Serialize};
@@ -56,23 +55,6 @@ impl TryFrom<Unchecked> for Fingerprint {
     fn try_from(Unchecked(values): Unchecked) -> Result<Self, Error> {
         Self::from_values(values)
     }
-}
-
-/// How alike two meshes are.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Comparison {
-    /// The distance between their fingerprints, whatever their sizes. Typically it is about
-    /// 0.01 for one shape remeshed, 0.05 for another pose, and 0.7 for another object.
-    pub distance: f32,
-    /// Whether they are one object in one pose, though perhaps mirrored, rescaled or remeshed.
-    pub duplicate: bool,
-    /// How many times longer the second is than the first: the root of the ratio of their areas.
-    pub scale_ratio: f64,
-    /// Their sizes, in their own units.
-    pub sizes: [Size; 2],
-    /// How many tiny loose pieces of each were left out.
-    pub specks: [usize; 2],
 }
 
 impl Fingerprint {
@@ -156,7 +138,9 @@ impl Fingerprint {
         shared_distance(&self.0, &other.0)
     }
 
-    /// Whether both are of one object in one pose, though perhaps mirrored, rescaled or remeshed.
+    /// Whether both may be of one object in one pose, though perhaps mirrored, rescaled or remeshed.
+    /// Gears of 20 and 21 teeth also pass, so delete nothing that [`compare`](crate::compare)
+    /// has not verified.
     pub fn is_duplicate_of(&self, other: &Self) -> bool {
         Self::unlikeness(&self.0, &other.0) <= 1.0
     }
@@ -196,22 +180,4 @@ fn heap_weight(clean: &Clean) -> f64 {
     let ramp = |x: f64, from: f64, to: f64| ((x - from) / (to - from)).clamp(0.0, 1.0);
     let small = |share: &f64| share * ramp(*share, LARGE_PIECE, 0.0);
     ramp(shares.iter().map(small).sum(), LOOSE_DETAILS, 1.0)
-}
-
-/// Compares two meshes, with nothing fitted.
-pub fn compare(first: &TriMesh, second: &TriMesh) -> Result<Comparison, Error> {
-    let describe = |mesh| {
-        let clean = Clean::new(mesh)?;
-        Ok::<_, Error>((Fingerprint::of_mesh(&clean)?, clean.facts))
-    };
-    let (first, second) = rayon::join(|| describe(first), || describe(second));
-    let (first, first_facts) = first?;
-    let (second, second_facts) = second?;
-    Ok(Comparison {
-        distance: first.distance(&second),
-        duplicate: first.is_duplicate_of(&second),
-        scale_ratio: (second_facts.size.area / first_facts.size.area).sqrt(),
-        sizes: [first_facts.size, second_facts.size],
-        specks: [first_facts.specks, second_facts.specks],
-    })
 }

@@ -1,4 +1,5 @@
 use isoshape_geometry::TriMesh;
+use isoshape_matching::Moments;
 use isoshape_mesh_ops::{Size, close_holes, drop_specks, largest_pieces, repair, resample_within};
 use isoshape_numerics::check::check_setting;
 use isoshape_spectral::Discretization;
@@ -40,6 +41,9 @@ pub struct MeshFacts {
     pub size: Size,
     /// How many tiny loose pieces were dropped.
     pub specks: usize,
+    /// The moments of its triangles as given, unless release 0.1.0 described it.
+    #[serde(default)]
+    pub moments: Option<Moments>,
 }
 
 impl Preparation {
@@ -105,6 +109,7 @@ impl Clean {
             hash: content_hash(given),
             size: Size::of(&mesh),
             specks,
+            moments: Moments::new(given).ok(),
         };
         Ok(Self {
             pieces: mesh.pieces().count,

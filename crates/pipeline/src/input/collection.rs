@@ -189,6 +189,12 @@ impl Collection {
         self.items[self.position(id)?].mesh()
     }
 
+    /// Whether there is a shape of that id, and it is read from a file.
+    pub(crate) fn is_file(&self, id: &str) -> bool {
+        let origin = self.position(id).map(|at| &self.items[at].origin);
+        matches!(origin, Ok(Origin::File(_)))
+    }
+
     /// The plain vectors of a shape.
     pub fn vectors(&self, id: &str) -> Result<&Vectors, Error> {
         Ok(&self.items[self.position(id)?].vectors)

@@ -27,6 +27,10 @@ pub enum Stage {
     Describing,
     /// Fitting metrics and scoring.
     Learning,
+    /// Aligning the shapes that may be duplicates.
+    Verifying,
+    /// Aligning each group of duplicates with its likely relatives.
+    Relating,
 }
 
 impl std::fmt::Display for Stage {
@@ -36,6 +40,8 @@ impl std::fmt::Display for Stage {
             Self::Sampling => "sampling",
             Self::Describing => "describing",
             Self::Learning => "learning",
+            Self::Verifying => "verifying",
+            Self::Relating => "relating",
         })
     }
 }

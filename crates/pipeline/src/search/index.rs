@@ -3,11 +3,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use isoshape_descriptors::Descriptor;
 use isoshape_geometry::TriMesh;
+use isoshape_matching::Tolerance;
 use isoshape_numerics::NeighborGraph;
 
-use super::duplicates::duplicates;
 use super::gallery::{self, Gallery};
 use super::graph::{build_graph, place};
+use crate::DuplicateGroup;
+use crate::backend::Reporter;
+use crate::duplicates::duplicates;
 use crate::{
     Collection, DescribedCollection, Description, Entry, Error, Flaw, Hits, Model, Query, Recipe,
     Search, Skipped,
@@ -43,13 +46,28 @@ pub struct Index {
     positions: HashMap<String, usize>,
     /// The hash and the position of each shape.
     hashes: BTreeSet<([u8; 32], usize)>,
+    meshes: Meshes,
+}
+
+/// Where the meshes as given are. It is no part of an index's value.
+#[derive(Debug, Clone, Default)]
+struct Meshes(Collection);
+
+impl PartialEq for Meshes {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Recipe {
     /// [`fit`](Self::fit)s a model to `shapes` and indexes them. Shapes that fail are left out,
     /// and listed by [`Index::skipped`].
     pub fn index(&self, shapes: &Collection) -> Result<Index, Error> {
-        self.fit(shapes)?.try_into()
+        let mut index = Index::try_from(self.fit(shapes)?)?;
+        let mut meshes = shapes.clone();
+        meshes.set_reporter(Reporter::default());
+        index.set_meshes(meshes);
+        Ok(index)
     }
 }
 
@@ -84,6 +102,7 @@ impl Index {
             graph: graph.filter(|_| vectors > 0),
             skipped: Vec::new(),
             positions,
+            meshes: Meshes::default(),
         })
     }
 
@@ -198,11 +217,32 @@ impl Index {
         gallery::search(self, query.into(), &search.into())
     }
 
-    /// The groups of shapes that are one object in one pose, though perhaps mirrored, rescaled or
-    /// remeshed, in natural order. Each member is a
-    /// [duplicate](crate::Fingerprint::is_duplicate_of) of some other member.
+    /// Says where the meshes of the shapes are, by id, so that duplicates can be verified.
+    ///
+    /// [`Recipe::index`] does this with its collection. An index does not serialise them, and
+    /// keeps no mesh that is [`insert`](Self::insert)ed. One that is not the mesh that was
+    /// described is passed over.
+    pub fn set_meshes(&mut self, meshes: Collection) {
+        self.meshes = Meshes(meshes);
+    }
+
+    /// The groups of shapes that are one surface, size and hand, with their relatives, in natural
+    /// order. The time is about linear in the number of shapes.
+    ///
+    /// Shapes are aligned by their [meshes](Self::set_meshes). One that has none is a duplicate
+    /// only of equal vertices and faces, and one whose file is gone of nothing. Their likely
+    /// copies are listed as unverified. It fails only if the meshes' progress callback cancels.
+    pub fn duplicate_groups(&self, tolerance: Tolerance) -> Result<Vec<DuplicateGroup>, Error> {
+        duplicates(&self.entries, &self.meshes.0, tolerance)
+    }
+
+    /// The ids of the [`duplicate_groups`](Self::duplicate_groups) that have two or more, at the
+    /// default tolerance. It reports no progress.
     pub fn duplicates(&self) -> Vec<Vec<String>> {
-        duplicates(&self.entries)
+        let mut meshes = self.meshes.0.clone();
+        meshes.set_reporter(Reporter::default());
+        let groups = duplicates(&self.entries, &meshes, Tolerance::default());
+        DuplicateGroup::ids_of(groups.expect("there is no callback to cancel it"))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use isoshape_geometry::{Size, TriMesh};
+use isoshape_matching::Moments;
 use serde::{Deserialize, Serialize};
 
 use crate::{Description, Fingerprint, MeshFacts};
@@ -41,6 +42,9 @@ pub struct Entry {
     pub size: Size,
     /// Its fingerprint.
     pub fingerprint: Fingerprint,
+    /// The moments of its triangles as given, unless release 0.1.0 described it.
+    #[serde(default)]
+    pub moments: Option<Moments>,
 }
 
 /// A stored shape that is like the query.
@@ -85,6 +89,7 @@ impl Entry {
             label,
             hash: facts.hash,
             size: facts.size,
+            moments: facts.moments,
             fingerprint,
         }
     }

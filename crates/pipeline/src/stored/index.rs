@@ -1,4 +1,5 @@
 use isoshape_geometry::Size;
+use isoshape_matching::Moments;
 use isoshape_numerics::{Metric, Neighbor, NeighborGraph, Neighbors, VectorSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -19,9 +20,11 @@ struct StoredIndex {
     extras: Vec<Extra>,
 }
 
-/// There are none yet. A new value for each shape goes here too, as a list in their order.
+/// A value for each shape is a list in their order.
 #[derive(Serialize, Deserialize)]
-enum Extra {}
+enum Extra {
+    Moments(Vec<Option<Moments>>),
+}
 
 #[derive(Serialize, Deserialize)]
 struct StoredEntry {
@@ -68,6 +71,7 @@ struct StoredSkipped {
 impl StoredIndex {
     fn new(index: &Index) -> Self {
         let skipped = index.skipped().iter().cloned();
+        let moments = index.entries().iter().map(|entry| entry.moments);
         Self {
             format: Format::CURRENT,
             model: index.model().clone(),
@@ -76,13 +80,18 @@ impl StoredIndex {
             skipped: skipped
                 .map(|Skipped { id, cause }| StoredSkipped { id, cause })
                 .collect(),
-            extras: Vec::new(),
+            extras: vec![Extra::Moments(moments.collect())],
         }
     }
 
     fn load(self) -> Result<Index, Error> {
         let entries = self.entries.into_iter().map(StoredEntry::load);
-        let entries = entries.collect::<Result<_, _>>()?;
+        let mut entries: Vec<Entry> = entries.collect::<Result<_, _>>()?;
+        for Extra::Moments(all) in self.extras {
+            for (entry, moments) in entries.iter_mut().zip(all) {
+                entry.moments = moments;
+            }
+        }
         let graph = self.graph.map(StoredGraph::load).transpose()?;
         let mut index = Index::from_parts(self.model, entries, graph)?;
         for StoredSkipped { id, cause } in self.skipped {
@@ -111,6 +120,7 @@ impl StoredEntry {
             hash: self.hash,
             size: self.size,
             fingerprint: Fingerprint::from_values(values)?,
+            moments: None,
         })
     }
 }

@@ -34,5 +34,10 @@ fn pack(value: &impl Serialize) -> Vec<u8> {
 
 /// Reads a value from the start of `bytes`, and ignores what follows it.
 fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
-    postcard::from_bytes(bytes).map_err(|cause| Flaw::Undecodable(cause.into()).into())
+    Ok(unpack_start(bytes)?.0)
+}
+
+/// The value at the start of `bytes`, and what follows it.
+fn unpack_start<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8]), Error> {
+    postcard::take_from_bytes(bytes).map_err(|cause| Flaw::Undecodable(cause.into()).into())
 }

@@ -2,6 +2,7 @@
 
 use isoshape_geometry::Size;
 use isoshape_pipeline::{self as pipeline, Entry, Fingerprint};
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row, params};
 
 use super::table::SHAPES;
@@ -35,8 +36,13 @@ pub(crate) fn put(db: &Connection, position: usize, entry: &Entry) -> Result<()>
         entry.size.volume,
         blob::pack_floats(entry.fingerprint.values()),
         checksum(entry),
+        entry.moments.as_ref().map(blob::pack),
     ];
-    sql::execute(db, "REPLACE INTO shapes VALUES (?,?,?,?,?,?,?,?,?)", values)
+    sql::execute(
+        db,
+        "REPLACE INTO shapes VALUES (?,?,?,?,?,?,?,?,?,?)",
+        values,
+    )
 }
 
 pub(crate) fn put_label(db: &Connection, position: usize, label: Option<&str>) -> Result<()> {
@@ -61,7 +67,13 @@ pub(crate) fn all(db: &Connection) -> Result<Vec<Entry>> {
 
 fn read(row: &Row) -> Result<Entry> {
     let fingerprint = blob::floats(sql::bytes(row, 7)?).collect();
+    // Format 1 lacks the column.
+    let moments = match row.get_ref(9) {
+        Ok(ValueRef::Blob(bytes)) => Some(blob::unpack(bytes)?),
+        _ => None,
+    };
     let entry = Entry {
+        moments,
         id: row.get(1)?,
         label: row.get(2)?,
         hash: row.get(3)?,
@@ -84,5 +96,6 @@ fn checksum(entry: &Entry) -> u32 {
     let size = [entry.size.area, entry.size.extent, volume];
     let mut bytes = blob::pack(&(&entry.id, &entry.label, entry.hash, size));
     bytes.extend(blob::pack_floats(entry.fingerprint.values()));
+    bytes.extend(entry.moments.iter().flat_map(blob::pack));
     crc32fast::hash(&bytes)
 }

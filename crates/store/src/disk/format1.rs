@@ -15,6 +15,7 @@ use crate::error::Result;
 pub(crate) fn convert(db: &Connection, header: &mut Header) -> Result<()> {
     let (origins, own_vectors) = (Origin::all(db, header)?, own_vectors(db, header)?);
     db.execute_batch("DROP TABLE library; DROP TABLE files")?;
+    db.execute_batch("ALTER TABLE shapes ADD COLUMN moments BLOB")?;
     file::make_tables(db)?;
     header.format = FORMAT;
     for (position, (origin, vectors)) in origins.iter().zip(&own_vectors).enumerate() {

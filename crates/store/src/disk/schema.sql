@@ -26,7 +26,8 @@ CREATE TABLE IF NOT EXISTS shapes (
     extent      REAL NOT NULL,
     volume      REAL,
     fingerprint BLOB NOT NULL,
-    checksum    INTEGER NOT NULL
+    checksum    INTEGER NOT NULL,
+    moments     BLOB -- of the mesh as given, unless only release 0.1.0 has seen that
 );
 CREATE INDEX IF NOT EXISTS by_hash ON shapes (hash);
 CREATE INDEX IF NOT EXISTS labelled ON shapes (hash) WHERE label IS NOT NULL;

@@ -4,7 +4,7 @@ mod metric;
 mod model_source;
 mod rebuild;
 mod schedule;
-mod sources;
+pub(crate) mod sources;
 mod upgrade;
 
 use serde::Serialize;

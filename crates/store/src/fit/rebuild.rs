@@ -55,6 +55,7 @@ impl Renewed {
             // A simplified mesh stands in for the shape, and does not become it.
             features.facts.hash = old.hash;
             features.facts.size = old.size;
+            features.facts.moments = old.moments;
             if versions == Versions::CURRENT {
                 features.fingerprint = old.fingerprint.clone();
             }

@@ -57,12 +57,29 @@ fn intact_file(origin: Option<Origin>) -> Option<PathBuf> {
     is_intact.then_some(path)
 }
 
-/// It goes by id, because this connection does not see a removal that is still to be committed.
-fn stored_mesh(db: &Connection, id: &str) -> Result<TriMesh> {
-    let position = entries::known_position(db, id)?;
-    match ORIGINALS.find(db, position)? {
-        Some(bytes) => blob::original(&bytes),
-        None => blob::mesh(&MESHES.get(db, position)?),
+/// Loads stored meshes from the pool's threads, which need a connection of their own.
+#[derive(Clone)]
+pub(crate) struct StoredMeshes(Arc<Mutex<Connection>>);
+
+impl StoredMeshes {
+    pub fn open(state: &State) -> Result<Self> {
+        Ok(Self(Arc::new(Mutex::new(file::open(&state.path)?))))
+    }
+
+    /// Gives `shapes` the best stored mesh of `id`.
+    pub fn add_to(&self, shapes: &mut Collection, id: &str) {
+        let (meshes, own_id) = (self.clone(), id.to_owned());
+        shapes.insert_with(id, move || Ok(meshes.load(&own_id)?));
+    }
+
+    /// It goes by id, because this connection does not see a removal that is still to be committed.
+    fn load(&self, id: &str) -> Result<TriMesh> {
+        let db = self.0.lock().expect("no thread panicked");
+        let position = entries::known_position(&db, id)?;
+        match ORIGINALS.find(&db, position)? {
+            Some(bytes) => blob::original(&bytes),
+            None => blob::mesh(&MESHES.get(&db, position)?),
+        }
     }
 }
 
@@ -78,8 +95,7 @@ impl State {
         let files: Vec<_> = origins.into_par_iter().map(intact_file).collect();
         let (entries, own_vectors) = (self.entries()?, self.own_vectors()?);
         let originals = ORIGINALS.positions(&self.db)?;
-        // Meshes are loaded from the pool's threads, so they need a connection of their own.
-        let reader = Arc::new(Mutex::new(file::open(&self.path)?));
+        let stored = StoredMeshes::open(self)?;
 
         let (mut shapes, mut simplified) = (Collection::new(), HashSet::new());
         shapes.set_reporter(self.reporter.clone());
@@ -91,11 +107,7 @@ impl State {
                 if originals.binary_search(&position).is_err() {
                     simplified.insert(id.clone());
                 }
-                let (reader, own_id) = (reader.clone(), id.clone());
-                shapes.insert_with(id, move || {
-                    let db = reader.lock().expect("no thread panicked");
-                    Ok(stored_mesh(&db, &own_id)?)
-                });
+                stored.add_to(&mut shapes, id);
             }
             for (view, values) in vectors {
                 shapes.set_vector(id, &view, values)?;
