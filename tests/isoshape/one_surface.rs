@@ -127,3 +127,20 @@ fn every_web_model_is_described() {
     let index = Recipe::default().index(&shapes).unwrap();
     assert_eq!(index.len(), find_meshes(data("psb")).unwrap().files.len());
 }
+
+#[test]
+fn every_tangle_or_ribbon_with_any_area_is_described() {
+    let tangle = |seed: u64| {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
+        let coordinates: Vec<f64> = (0..90).map(|_| rng.random_range(0..3).into()).collect();
+        let corners = (0..3 + 3 * seed).map(|_| rng.random_range(0..30));
+        TriMesh::from_flat(coordinates, corners).unwrap()
+    };
+    let ribbons = [1e-3, 1e-5, 1e-7].map(|width| shapes::grid(1.0, width, 1, 1));
+    let needles = [1e-3, 1e-6].map(|width| shapes::cuboid([1.0, width, width]));
+    let meshes = (0..40).map(tangle).chain(ribbons).chain(needles);
+    let with_area = meshes.filter(|mesh| mesh.area() > 0.0).enumerate();
+    let shapes: Collection = with_area.map(|(at, mesh)| (at.to_string(), mesh)).collect();
+    let index = Recipe::default().index(&shapes).unwrap();
+    assert_eq!((index.len(), index.skipped()), (shapes.len(), &[][..]));
+}

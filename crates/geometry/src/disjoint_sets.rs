@@ -37,4 +37,20 @@ impl DisjointSets {
     pub fn names(&mut self) -> Vec<u32> {
         (0..self.0.len() as u32).map(|x| self.find(x)).collect()
     }
+
+    /// The number of each member's set, in the order of their names, and how many sets there are.
+    pub fn numbers(&mut self) -> (Vec<u32>, usize) {
+        let mut numbers = self.names();
+        // A set's name precedes its other members, so it already holds its set's number.
+        let mut count = 0;
+        for v in 0..numbers.len() {
+            if numbers[v] as usize == v {
+                numbers[v] = count as u32;
+                count += 1;
+            } else {
+                numbers[v] = numbers[numbers[v] as usize];
+            }
+        }
+        (numbers, count)
+    }
 }

@@ -245,20 +245,7 @@ impl TriMesh {
     fn find_pieces(&self) -> Pieces {
         let mut sets = DisjointSets::new(self.vertices.len());
         self.faces.iter().for_each(|&face| sets.join_all(face));
-        let mut parent = sets.names();
-        // A set's name precedes its other members, so it already holds its piece's number.
-        let mut count = 0;
-        for v in 0..parent.len() {
-            if parent[v] as usize == v {
-                parent[v] = count as u32;
-                count += 1;
-            } else {
-                parent[v] = parent[parent[v] as usize];
-            }
-        }
-        Pieces {
-            count,
-            of_vertex: parent,
-        }
+        let (of_vertex, count) = sets.numbers();
+        Pieces { count, of_vertex }
     }
 }

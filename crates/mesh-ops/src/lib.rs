@@ -2,7 +2,8 @@
 //!
 //! [`repair`] makes a mesh as read fit for analysis, and says what it changed. For retrieval,
 //! [`drop_specks`] and [`close_holes`] then remove a scanner's dirt, and [`resample`] brings the
-//! mesh to a fixed number of vertices. [`orient`], [`vertex_normals`], [`sample_surface`] and
+//! mesh to a fixed number of vertices, or [`resample_within`] to as many as its shape needs.
+//! [`orient`], [`vertex_normals`], [`sample_surface`] and
 //! [`Size`] measure a surface. [`Creature`], [`shapes`] and [`perturb`] make test data.
 //!
 //! ```

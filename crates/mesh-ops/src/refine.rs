@@ -31,7 +31,7 @@ pub fn subdivide(mesh: &TriMesh) -> TriMesh {
 
 /// Each pass splits the edges that are longer than this share of the longest. That is nearly the
 /// order of a priority queue, at a fraction of its cost.
-const LONG: f64 = 0.8;
+const LONG: f64 = 0.9;
 
 /// Cuts the longest edges in two until there are about `vertices`, leaving the surface as it is.
 /// A mesh that has as many comes back equal.

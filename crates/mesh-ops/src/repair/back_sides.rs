@@ -5,7 +5,7 @@ use isoshape_geometry::DisjointSets;
 use isoshape_geometry::vec3::{add, cross, dot, norm, sub};
 
 use super::{piece_names, position_key};
-use crate::topology::{Edges, Face, NONE, Point, Side, ends, gather, renamed, scramble};
+use crate::topology::{Buckets, Edges, Face, NONE, Point, Side, ends, gather, renamed, scramble};
 
 /// Two faces are folded onto one another if the cosine of the angle between them is above this.
 /// The two splits of a bent quadrilateral meet at such an angle, and no sides of a solid wedge do
@@ -15,11 +15,41 @@ const FOLDED: f64 = 0.8;
 /// A patch is flat if it loses less than this share of its area in its best projection.
 const FLAT: f64 = 1e-8;
 
+/// What rounding may leave of volumes that cancel, as a share of their sum.
+const CANCELLED: f64 = 1e-6;
+
+/// A piece is compared with the first this many on an outline: two solids can share a wall, and
+/// each can have two sides. Any number of copies then takes linear time.
+const MOST_ORIGINALS: usize = 4;
+
 /// Drops each polygon that repeats an earlier one but is split into other triangles.
 pub(super) fn drop_repeated_polygons(vertices: &[Point], faces: &mut Vec<Face>) {
-    let originals = original_polygons(vertices, faces);
-    let mut is_original = originals.iter().map(|&original| original == NONE);
+    let polygons = polygons(vertices, faces);
+    let mut is_original = polygons.iter().map(|polygon| polygon.own == polygon.first);
     faces.retain(|_| is_original.next() == Some(true));
+}
+
+/// Like [`drop_repeated_pieces`], but only if all of the mesh is two-sided. This can come before
+/// welding, when a wall that two solids share still looks like a piece and its back.
+pub(super) fn drop_whole_back(vertices: &[Point], faces: &mut Vec<Face>) -> Option<Vec<u32>> {
+    // The cones from any point to the faces cancel, which rules out most meshes at little cost.
+    let origin = vertices[faces.first()?[0] as usize];
+    let (mut signed, mut unsigned) = (0.0, 0.0);
+    for &face in faces.iter() {
+        let [a, b, c] = gather(vertices, face);
+        let cone = dot(sub(a, origin), cross(sub(b, a), sub(c, a)));
+        (signed, unsigned) = (signed + cone, unsigned + cone.abs());
+    }
+    if signed.abs() > CANCELLED * unsigned {
+        return None;
+    }
+    let mut fronts = faces.clone();
+    let originals = drop_repeated_pieces(vertices, &mut fronts)?;
+    if 2 * fronts.len() > faces.len() {
+        return None;
+    }
+    *faces = fronts;
+    Some(originals)
 }
 
 /// Drops each piece that lies wholly on the polygons of another, on vertices of its own. If there
@@ -48,17 +78,19 @@ pub(super) fn drop_repeated_pieces(vertices: &[Point], faces: &mut Vec<Face>) ->
         return None;
     }
 
-    // How many faces each two pieces have in common.
-    let mut common: HashMap<[usize; 2], u32> = HashMap::default();
-    let originals = original_polygons(vertices, &renamed(faces, &site));
-    for (face, original) in faces.iter().zip(originals) {
-        if original != NONE {
-            let pair = [piece_of(face), piece_of(&faces[original as usize])];
-            *common
-                .entry([pair[0].min(pair[1]), pair[0].max(pair[1])])
-                .or_default() += 1;
-        }
+    let polygons = polygons(vertices, &renamed(faces, &site));
+    let owned = || polygons.iter().zip(faces.iter().map(piece_of));
+    // A patch of several pieces, as in a soup, says nothing about any one of them.
+    let mut first_owner = vec![None; faces.len()];
+    let mut is_mixed = vec![false; faces.len()];
+    for (polygon, piece) in owned() {
+        let own = polygon.own as usize;
+        is_mixed[own] |= *first_owner[own].get_or_insert(piece) != piece;
     }
+    let owners = owned()
+        .filter(|(polygon, _)| !is_mixed[polygon.own as usize])
+        .map(|(polygon, piece)| (polygon.first, piece));
+    let common = common_faces(&Buckets::new(faces.len(), owners).sorted());
     let mut is_repeat = vec![false; vertices.len()];
     for ([earlier, later], count) in common {
         let smaller = if sizes[earlier] < sizes[later] {
@@ -66,7 +98,7 @@ pub(super) fn drop_repeated_pieces(vertices: &[Point], faces: &mut Vec<Face>) ->
         } else {
             later
         };
-        is_repeat[smaller] |= earlier != later && count >= sizes[smaller];
+        is_repeat[smaller] |= count >= sizes[smaller];
     }
     if !is_repeat.contains(&true) {
         return None;
@@ -82,6 +114,21 @@ pub(super) fn drop_repeated_pieces(vertices: &[Point], faces: &mut Vec<Face>) ->
         _ => v as u32,
     };
     Some((0..vertices.len()).map(replacement).collect())
+}
+
+/// How many faces each two pieces have in common, from the piece of each face on each outline.
+fn common_faces(pieces_on_outline: &Buckets<usize>) -> HashMap<[usize; 2], u32> {
+    let mut common = HashMap::default();
+    for pieces in pieces_on_outline.iter() {
+        let by_piece = || pieces.chunk_by(|a, b| a == b);
+        for (place, later) in by_piece().enumerate() {
+            for earlier in by_piece().take(place.min(MOST_ORIGINALS)) {
+                let count = common.entry([earlier[0], later[0]]).or_default();
+                *count += earlier.len().min(later.len()) as u32;
+            }
+        }
+    }
+    common
 }
 
 /// Faces that hang together by edges that have two faces and are no folds.
@@ -102,8 +149,16 @@ impl Patch {
     }
 }
 
-/// For each face of a polygon that has the outline of an earlier one, a face of that; else `NONE`.
-fn original_polygons(vertices: &[Point], faces: &[Face]) -> Vec<u32> {
+/// The patch that a face is in, by a number below the count of faces.
+#[derive(Clone, Copy, Default)]
+struct Polygon {
+    own: u32,
+    /// The first patch that covers the same place.
+    first: u32,
+}
+
+/// The patch of each face.
+fn polygons(vertices: &[Point], faces: &[Face]) -> Vec<Polygon> {
     let edges = Edges::new(vertices.len(), faces);
     let mut patches = DisjointSets::new(faces.len());
     let mut outlines: Vec<Side> = Vec::new();
@@ -113,22 +168,8 @@ fn original_polygons(vertices: &[Point], faces: &[Face]) -> Vec<u32> {
             _ => outlines.extend(sides),
         }
     }
-    let mut originals = vec![NONE; faces.len()];
-    if outlines.is_empty() {
-        return originals;
-    }
-    // Patches are numbered in the order of their first faces.
-    let mut number = patches.names();
-    let mut first_faces = Vec::new();
-    for f in 0..faces.len() {
-        if number[f] as usize == f {
-            number[f] = first_faces.len() as u32;
-            first_faces.push(f as u32);
-        } else {
-            number[f] = number[number[f] as usize];
-        }
-    }
-    let mut patches = vec![Patch::default(); first_faces.len()];
+    let (number, count) = patches.numbers();
+    let mut patches = vec![Patch::default(); count];
     for side in outlines {
         let [a, b] = ends(faces, side.id);
         let patch = &mut patches[number[side.face() as usize] as usize];
@@ -144,19 +185,19 @@ fn original_polygons(vertices: &[Point], faces: &[Face]) -> Vec<u32> {
         patch.area_vector = add(patch.area_vector, normal);
     }
     let mut first_with = HashMap::default();
-    let mut original_of_patch = vec![NONE; patches.len()];
-    for (at, patch) in patches.iter().enumerate() {
-        if patch.outline_sides > 0 && patch.is_polygon() {
-            let first = *first_with.entry(patch.outline).or_insert(at);
-            if first != at {
-                original_of_patch[at] = first_faces[first];
-            }
-        }
-    }
-    for (original, number) in originals.iter_mut().zip(number) {
-        *original = original_of_patch[number as usize];
-    }
-    originals
+    let polygon = |(patch, own): (&Patch, u32)| {
+        let first = if patch.outline_sides > 0 && patch.is_polygon() {
+            *first_with.entry(patch.outline).or_insert(own)
+        } else {
+            own
+        };
+        Polygon { own, first }
+    };
+    let polygons: Vec<Polygon> = patches.iter().zip(0..).map(polygon).collect();
+    number
+        .iter()
+        .map(|&patch| polygons[patch as usize])
+        .collect()
 }
 
 /// Whether the two faces on an edge lie on one another, whatever their winding.

@@ -10,7 +10,7 @@ mod weld;
 use isoshape_geometry::{DisjointSets, TriMesh, vec3};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
-use self::back_sides::{drop_repeated_pieces, drop_repeated_polygons};
+use self::back_sides::{drop_repeated_pieces, drop_repeated_polygons, drop_whole_back};
 pub use self::report::RepairReport;
 use self::weld::weld;
 use crate::Error;
@@ -89,6 +89,11 @@ pub fn repair(mesh: &TriMesh) -> Result<Repaired, Error> {
     // The vertex that each has merged into, or itself.
     let mut merged: Vec<u32> = (0..vertices.len() as u32).collect();
     let mut merge = |names: &[u32]| merged.iter_mut().for_each(|v| *v = names[*v as usize]);
+    let before = faces.len();
+    if let Some(originals) = drop_whole_back(vertices, &mut faces) {
+        merge(&originals);
+        report.repeated_faces += before - faces.len();
+    }
     for round in 0..MOST_ROUNDS {
         let before = faces.len();
         let welded = weld(vertices, &mut faces);

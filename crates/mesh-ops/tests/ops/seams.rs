@@ -155,3 +155,11 @@ fn a_cavity_subtracts_from_the_volume_but_a_reversed_solid_adds() {
         max_relative = 1e-9
     );
 }
+
+#[test]
+fn solids_that_share_a_wall_lose_only_their_backs() {
+    let cube = cuboid([1.0; 3]);
+    let pair = join(&cube, &translate(&cube, [1.0, 0.0, 0.0]));
+    assert_eq!(repaired(&two_sided(&pair)), pair);
+    assert_eq!(repaired(&two_sided(&two_sided(&pair))), pair);
+}
