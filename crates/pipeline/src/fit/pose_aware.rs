@@ -14,8 +14,8 @@ use crate::statistics::{mean, quantile};
 use crate::{Error, Recipe, View, ViewSource};
 
 /// Near neighbours are this many times as far apart in the outside part as in the intrinsic one.
-/// On mixed sets of animals and furniture, anything from 1.5 to 2 does as well.
-const OUTSIDE_RATIO: f64 = 1.6;
+/// On mixed sets of animals and furniture, anything from 1.2 to 1.6 does as well.
+const OUTSIDE_RATIO: f64 = 1.35;
 /// That is measured on this many neighbours of at most this many shapes.
 const NEAR: usize = 5;
 const MOST_MEASURED: usize = 2048;
@@ -23,8 +23,8 @@ const MOST_MEASURED: usize = 2048;
 const COPY_DISTANCE: f64 = 1e-3;
 /// Where spectra are typically further apart than this, they tell little, and the outside counts
 /// more in proportion, up to a limit.
-const TELLING_GAP: f64 = 0.055;
-const MOST_DISTRUST: f64 = 2.0;
+const TELLING_GAP: f64 = 0.05;
+const MOST_DISTRUST: f64 = 2.3;
 /// Between these shares of bending, the outside fades from its whole weight to none.
 const SOME_BENDING: f64 = 0.33;
 const MOSTLY_BENDING: f64 = 0.48;
