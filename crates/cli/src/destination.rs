@@ -45,6 +45,16 @@ impl Destination {
         Ok(file)
     }
 
+    /// Like [`new`](Self::new), for an option that may not have been given.
+    pub fn optional(
+        path: Option<&Path>,
+        extensions: &[&str],
+        inputs: &[&Path],
+    ) -> Result<Option<Self>> {
+        path.map(|path| Self::new(path, extensions, inputs))
+            .transpose()
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -38,12 +38,9 @@ struct Record<'a> {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let destination = |path: &Option<PathBuf>, extensions| {
-            let check = |path| Destination::new(path, extensions, &[&self.a, &self.b]);
-            path.as_deref().map(check).transpose()
-        };
-        let report = destination(&self.report, &["html", "htm"])?;
-        let ply = destination(&self.ply, &["ply"])?;
+        let inputs = [self.a.as_path(), &self.b];
+        let report = Destination::optional(self.report.as_deref(), &["html", "htm"], &inputs)?;
+        let ply = Destination::optional(self.ply.as_deref(), &["ply"], &inputs)?;
         let (a, b) = (self.a.to_string_lossy(), self.b.to_string_lossy());
         let (first, second) = rayon::join(|| read(&self.a), || read(&self.b));
         let (first, second) = (first?, second?);

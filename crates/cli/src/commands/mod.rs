@@ -24,6 +24,7 @@ macro_rules! commands {
 
 mod compare;
 mod completions;
+mod correspond;
 mod demo;
 mod describe;
 mod distances;
@@ -56,6 +57,7 @@ commands! {
     Spectrum => spectrum,
     Describe => describe,
     Compare => compare,
+    Match => correspond,
     Distances => distances,
     Rerank => rerank,
     Score => score,

@@ -53,13 +53,11 @@ impl Camera {
     }
 
     /// The same direction, with all of `meshes` in view. They are then drawn at one scale.
-    #[allow(dead_code)]
     pub fn framing(self, meshes: &[&TriMesh]) -> Self {
         Self::along(self.axes, meshes)
     }
 
     /// From the opposite side, with the same things in view.
-    #[allow(dead_code)]
     pub fn behind(self) -> Self {
         let [right, up, towards] = self.axes;
         Self {
@@ -85,6 +83,12 @@ impl Camera {
     /// A vector as right, up and towards the viewer.
     pub fn turn(self, vector: Point) -> Point {
         self.axes.map(|axis| dot(axis, vector))
+    }
+
+    /// Where `position` lies in the box that is in view, from 0 to 1 along each of its sides.
+    pub fn place_in_view(self, position: Point) -> Point {
+        let (offset, sides) = (sub(self.turn(position), self.low), sub(self.high, self.low));
+        [0, 1, 2].map(|axis| (offset[axis] / sides[axis].max(f64::MIN_POSITIVE)).clamp(0.0, 1.0))
     }
 
     /// The vertices in the pixels of a square of `side`, with depth 0 in the middle of the view.

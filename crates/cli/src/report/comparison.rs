@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use askama::Template;
-use isoshape::geometry::vec3::{add, scale, sub};
-use isoshape::geometry::{Size, TriMesh};
+use isoshape::geometry::TriMesh;
 use isoshape::matching::{Alignment, distances_to};
-use isoshape::mesh_ops::{perturb, refine, repair, shapes};
+use isoshape::mesh_ops::{refine, repair};
 use rayon::prelude::*;
 
 use super::camera::Camera;
+use super::pair::{ColorScale, RED, SIDE, side_by_side, tint};
 use super::render::colored;
 use crate::console::plain;
 use crate::table::significant;
@@ -16,18 +16,8 @@ use crate::table::significant;
 /// A mesh gets this many more vertices, so that a mark in the middle of a large face has a colour.
 const MORE_VERTICES: usize = 40_000;
 
-/// The side of a picture, in pixels.
-const SIDE: usize = 560;
-
-/// The ends of the colour scale. The first is pale, so that the shading shows.
-const ON_SURFACE: [f64; 3] = [214.0, 226.0, 240.0];
-const FARTHEST: [f64; 3] = [215.0, 0.0, 25.0];
-
 /// The scale has this many steps, with a number at each end of each.
 const STEPS: usize = 4;
-
-/// Side by side, the shapes are apart by this share of their width.
-const SPACING: f64 = 0.2;
 
 /// Both meshes in the place and units of the first, with the distance of each vertex from the other.
 pub struct Deviations {
@@ -44,8 +34,7 @@ struct Page {
     summary: String,
     names: [String; 2],
     facts: Vec<(&'static str, String)>,
-    /// Each as a CSS colour, and its distance.
-    scale: Vec<(String, String)>,
+    scale: ColorScale,
     pictures: Vec<(usize, String)>,
 }
 
@@ -76,27 +65,13 @@ impl Deviations {
 
     /// The colour of each of `distances`.
     pub fn colors(&self, distances: &[f64]) -> Vec<[u8; 3]> {
-        let color = |distance: &f64| {
-            let share = (distance / self.top).min(1.0);
-            add(ON_SURFACE, scale(sub(FARTHEST, ON_SURFACE), share)).map(|it| it.round() as u8)
-        };
+        let color = |distance: &f64| tint(RED, distance / self.top);
         distances.iter().map(color).collect()
     }
 
     /// One mesh with the second shape beside the first along x, and the distance at each vertex.
     pub fn side_by_side(&self) -> (TriMesh, Vec<f64>) {
-        let [first, second] = &self.meshes;
-        let along_x = |mesh: &TriMesh| {
-            let values = mesh.vertices().iter().map(|vertex| vertex[0]);
-            (
-                values.clone().fold(f64::MAX, f64::min),
-                values.fold(f64::MIN, f64::max),
-            )
-        };
-        let ((_, end), (start, _)) = (along_x(first), along_x(second));
-        let gap = SPACING * Size::of(first).extent;
-        let beside = perturb::translate(second, [end - start + gap, 0.0, 0.0]);
-        (shapes::join(first, &beside), self.distances.concat())
+        (side_by_side(&self.meshes), self.distances.concat())
     }
 
     /// The page, with a table of `facts`.
@@ -109,24 +84,16 @@ impl Deviations {
             Ok((number, colored(&self.meshes[side], &colors, camera, SIDE)?))
         };
         let marks = Vec::from_iter((0..=STEPS).map(|step| self.top * step as f64 / STEPS as f64));
-        let mark = |([red, green, blue], &distance): ([u8; 3], _)| {
-            (
-                format!("rgb({red} {green} {blue})"),
-                significant(distance, 3),
-            )
-        };
+        let labels = marks.iter().map(|&distance| significant(distance, 3));
         let names = names.map(plain);
         let page = Page {
             title: "Two shapes compared".into(),
             summary: format!("{} against {}", names[0], names[1]),
             names,
             facts,
-            scale: self
-                .colors(&marks)
-                .into_iter()
-                .zip(&marks)
-                .map(mark)
-                .collect(),
+            scale: ColorScale {
+                marks: self.colors(&marks).into_iter().zip(labels).collect(),
+            },
             pictures: (0..4).into_par_iter().map(draw).collect::<Result<_>>()?,
         };
         Ok(page.render()?)

@@ -1,11 +1,13 @@
 //! Self-contained HTML reports. The templates escape every name.
 
-pub mod camera;
+mod camera;
 pub mod comparison;
+pub mod correspondence;
 pub mod curves;
 pub mod duplicates;
 pub mod evaluation;
+mod pair;
 mod picture;
 pub mod query;
-pub mod render;
+mod render;
 mod tiles;

@@ -44,7 +44,6 @@ pub fn thumbnail(mesh: &TriMesh, side: usize) -> Result<String> {
 }
 
 /// A picture of `mesh` with one of the `colors` at each vertex, `side` pixels square, as a data URI.
-#[allow(dead_code)]
 pub fn colored(mesh: &TriMesh, colors: &[[u8; 3]], camera: Camera, side: usize) -> Result<String> {
     let repaired = repair(mesh)?;
     let sources = repaired.input_vertices();

@@ -1,5 +1,6 @@
 //! Runs the real executable.
 
+mod correspondence;
 mod duplicates;
 mod experiments;
 mod files;
