@@ -9,9 +9,9 @@ use super::search::Found;
 
 /// Right maps between the most strongly bent animals reach about 0.08.
 const MOST_DISTORTION: f64 = 0.1;
-/// Right maps between different builds and species reach 0.006.
+/// Right maps between different builds and species reach about 0.006.
 const MOST_MISFIT: f64 = 0.0075;
-/// Where no map is right, as between a person and a horse, the winner leads by about 1.03.
+/// Where no map is right, as between a person and a horse, the winner leads by 1.0 to 1.2.
 const LEAST_LEAD: f64 = 1.2;
 /// About three edges of a proxy.
 const MOST_LANDMARK_MISS: f64 = 0.08;
