@@ -15,7 +15,7 @@ use super::starts::starts;
 /// Smooth Shells (Eisenberger, Lähner and Cremers 2020).
 #[rustfmt::skip]
 const LEVELS: [Level; 6] = [
-    Level { samples: NODES, patches: 40, reach: 0.2, slides: false, modes: 10, rounds: 2, survivors: 24 },
+    Level { samples: NODES, patches: 40, reach: 0.2, slides: false, modes: 10, rounds: 2, survivors: 48 },
     Level { samples: NODES, patches: 40, reach: 0.12, slides: false, modes: 16, rounds: 3, survivors: 8 },
     Level { samples: 500, patches: 100, reach: 0.08, slides: true, modes: 24, rounds: 5, survivors: 4 },
     Level { samples: 500, patches: 100, reach: 0.06, slides: true, modes: 40, rounds: 5, survivors: 3 },

@@ -14,8 +14,9 @@ const KEY_COUNTS: [usize; 3] = [4, 6, 8];
 const TARGETS: usize = 24;
 /// How many partial guesses are followed.
 const BEAM: usize = 1000;
-/// How many guesses are kept for each number of keys, from each shape.
-const GUESSES: usize = 8;
+/// How many guesses are kept for each number of keys, from each shape. With half as many, the
+/// right one was at times missing for a curled-up cat.
+const GUESSES: usize = 16;
 /// Guesses that put no key farther apart than this would be refined into the same map.
 const ALIKE: f32 = 0.3;
 /// A point is known by the radii of the balls about it that hold these shares of the nodes.

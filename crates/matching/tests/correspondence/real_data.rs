@@ -61,6 +61,6 @@ fn poses_of_each_animal_are_matched() {
 #[ignore = "needs ISOSHAPE_DATA"]
 fn other_builds_are_matched() {
     for (folder, changes) in [("scape", 1), ("scape", 2), ("poses/lion", 1)] {
-        assert!(score(folder, changes) < 5.0, "{folder}");
+        assert!(score(folder, changes) < 3.5, "{folder}");
     }
 }
