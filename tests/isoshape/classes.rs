@@ -110,3 +110,31 @@ fn classes_that_are_left_out_get_none() {
     println!("mcgill: {named:.3} of known classes named rightly, {refused:.3} of others refused");
     assert!(named >= 0.9 && refused >= 0.9);
 }
+
+#[test]
+fn copies_fold_into_one_hit_and_other_poses_do_not() {
+    let mut shapes: Collection = creatures(3, 3).into_iter().collect();
+    let horse = shapes.mesh("horse/0").unwrap().into_owned();
+    shapes.insert("exact", horse.clone());
+    shapes.insert("inches", perturb::scale(&perturb::rotate(&horse, 1), 25.4));
+    shapes.insert("finer", isoshape::mesh_ops::subdivide(&horse));
+    let index = Recipe::default().index(&shapes).unwrap();
+
+    let hits = index.search(&horse, Search::top(3).fold_copies()).unwrap();
+    let mut folded = [vec![hits[0].id.clone()], hits[0].copies.clone()].concat();
+    folded.sort();
+    assert_eq!(folded, ["exact", "finer", "horse/0", "inches"]);
+    assert!(
+        hits[1..]
+            .iter()
+            .all(|hit| hit.id.starts_with("horse/") && hit.copies.is_empty())
+    );
+    assert_eq!(hits.len(), 3);
+    assert!(
+        index
+            .search(&horse, 3)
+            .unwrap()
+            .iter()
+            .all(|hit| hit.copies.is_empty())
+    );
+}

@@ -134,6 +134,7 @@ fn query<'a>(
             fingerprint_distance: own.fingerprint.distance(&found.fingerprint),
             scale_ratio: (found.facts.size.area / own.facts.size.area).sqrt(),
             unrelated: false,
+            copies: 0,
             mesh: meshes[other],
         }
     };

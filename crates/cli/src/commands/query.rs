@@ -35,6 +35,9 @@ pub struct Args {
     /// Only shapes whose id starts with this; may be repeated
     #[arg(long, value_name = "PREFIX")]
     only: Vec<String>,
+    /// Make one hit of each shape and its copies
+    #[arg(long)]
+    fold_copies: bool,
     /// Also write the queries and their hits as pictures
     #[arg(long, value_name = "R.html")]
     report: Option<PathBuf>,
@@ -152,6 +155,9 @@ impl Args {
         if !self.only.is_empty() {
             search = search.only(|id| self.admits(id));
         }
+        if self.fold_copies {
+            search = search.fold_copies();
+        }
         search
     }
 
@@ -180,6 +186,7 @@ impl Args {
                 fingerprint_distance: hit.fingerprint_distance,
                 scale_ratio: hit.scale_ratio,
                 unrelated: hit.unrelated,
+                copies: hit.copies.len(),
                 mesh: &stored[hit.id.as_str()],
             });
             queries.push(report::Query {
@@ -222,7 +229,11 @@ fn show(query: &str, hits: &Hits, console: &Console) -> Result<()> {
         &["distance", "fingerprint distance", "scale ratio", ""],
     );
     for hit in hits {
-        let names = [&hit.id, hit.label.as_deref().unwrap_or("")];
+        let name = match hit.copies.len() {
+            0 => hit.id.clone(),
+            copies => format!("{} (+{copies})", hit.id),
+        };
+        let names = [&name, hit.label.as_deref().unwrap_or("")];
         let distances = [hit.distance, hit.fingerprint_distance].map(|value| format!("{value:.4}"));
         let scale = significant(hit.scale_ratio, 3);
         let mark = if hit.unrelated { "unrelated" } else { "" };

@@ -34,6 +34,8 @@ pub struct Hit<'a> {
     pub scale_ratio: f64,
     /// Whether it is no nearer than unrelated shapes are.
     pub unrelated: bool,
+    /// How many copies were folded into it.
+    pub copies: usize,
     pub mesh: &'a TriMesh,
 }
 
@@ -64,11 +66,14 @@ pub fn html(title: &str, summary: &str, queries: &[Query]) -> Result<String> {
                 .zip(hit.class)
                 .is_some_and(|(own, other)| own != other),
             unrelated: hit.unrelated,
-            figures: vec![
+            figures: [
                 ("distance", format!("{:.3}", hit.distance)),
                 ("fingerprint", format!("{:.3}", hit.fingerprint_distance)),
                 ("scale", significant(hit.scale_ratio, 3)),
-            ],
+            ]
+            .into_iter()
+            .chain((hit.copies > 0).then(|| ("copies", hit.copies.to_string())))
+            .collect(),
             ..Tile::new(picture, hit.id, hit.class)
         };
         meshes.extend(query.hits.iter().map(|hit| (hit.id, hit.mesh)));

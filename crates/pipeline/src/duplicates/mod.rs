@@ -63,3 +63,12 @@ pub fn duplicates(
     listed.sort_by(|a, b| natural_order(&a.ids[0], &b.ids[0]));
     Ok(listed)
 }
+
+/// Whether what is stored of two shapes suggests one surface, at any size and in either hand.
+pub(crate) fn is_likely_copy(first: &Entry, second: &Entry) -> bool {
+    let moments = first.moments.zip(second.moments);
+    let has_like_moments =
+        moments.is_none_or(|(a, b)| f64::from(a.distance(&b)) <= candidates::USUAL_COPY);
+    first.hash == second.hash
+        || (has_like_moments && first.fingerprint.is_duplicate_of(&second.fingerprint))
+}

@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use isoshape_numerics::{Neighbor, NeighborGraph, natural_order};
 
 use super::class::{Point, confidence};
+use crate::duplicates::is_likely_copy;
 use crate::{Entry, Error, Hit, Hits, Model, Query, Search, ViewSource};
 
 /// Re-ranking chooses the hits from at least this many nearest shapes.
@@ -88,7 +89,7 @@ pub fn search<G: Gallery>(gallery: &G, query: Query, options: &Search) -> Result
         let entries = gallery.entries()?;
         ranked.retain(|other| options.admits(&entries[other.index as usize], &probe.entry));
     }
-    found.hits = read_hits(gallery, graph, &ranked, &probe, options.count)?;
+    found.hits = read_hits(gallery, graph, &ranked, &probe, options)?;
     Ok(found)
 }
 
@@ -163,14 +164,15 @@ fn rank<G: Gallery>(
 }
 
 /// A hit among others at the same distance.
-struct Tied {
+struct Tied<'a> {
+    entry: Cow<'a, Entry>,
     is_copy: bool,
     hit: Hit,
 }
 
-impl Tied {
+impl<'a> Tied<'a> {
     /// `is_far` says whether the model puts it as far away as unrelated shapes, or cannot tell.
-    fn new(entry: &Entry, distance: f32, is_far: bool, query: &Entry) -> Self {
+    fn new(entry: Cow<'a, Entry>, distance: f32, is_far: bool, query: &Entry) -> Self {
         let fingerprint_distance = query.fingerprint.distance(&entry.fingerprint);
         Self {
             is_copy: entry.hash == query.hash,
@@ -181,7 +183,9 @@ impl Tied {
                 scale_ratio: (entry.size.area / query.size.area).sqrt(),
                 label: entry.label.clone(),
                 unrelated: is_far && fingerprint_distance > OTHER_POSE,
+                copies: Vec::new(),
             },
+            entry,
         }
     }
 
@@ -198,18 +202,19 @@ impl Tied {
     }
 }
 
-/// The first `count` of `ranked` as hits.
+/// The first of `ranked` as hits.
 fn read_hits<G: Gallery>(
     gallery: &G,
     graph: &NeighborGraph,
     ranked: &[Neighbor],
     query: &Probe,
-    count: usize,
+    options: &Search,
 ) -> Result<Vec<Hit>, G::Error> {
     let model = gallery.model();
-    let mut hits = Vec::new();
+    let mut kept = Vec::<Tied>::new();
     for equals in ranked.chunk_by(|a, b| a.distance == b.distance) {
-        if hits.len() >= count {
+        // A shape's other copies may come later.
+        if kept.len() >= options.count && !options.folds {
             break;
         }
         let mut tied = Vec::new();
@@ -222,13 +227,20 @@ fn read_hits<G: Gallery>(
                 .unrelated_distance()
                 .is_none_or(|limit| plain >= limit);
             let entry = gallery.entry(position)?;
-            tied.push(Tied::new(&entry, candidate.distance, is_far, &query.entry));
+            tied.push(Tied::new(entry, candidate.distance, is_far, &query.entry));
         }
         tied.sort_by(Tied::order);
-        hits.extend(tied.into_iter().map(|tied| tied.hit));
+        for next in tied {
+            let is_original = |first: &&mut Tied| is_likely_copy(&first.entry, &next.entry);
+            let original = options.folds.then(|| kept.iter_mut().find(is_original));
+            if let Some(original) = original.flatten() {
+                original.hit.copies.push(next.hit.id);
+            } else if kept.len() < options.count {
+                kept.push(next);
+            }
+        }
     }
-    hits.truncate(count);
-    Ok(hits)
+    Ok(kept.into_iter().map(|tied| tied.hit).collect())
 }
 
 /// The class of the best labelled shape of `ranked` with its confidence, if the query is like it.

@@ -25,6 +25,7 @@ pub struct Search<'a> {
     pub(crate) count: usize,
     pub(crate) cutoff: Option<f32>,
     pub(crate) filter: Option<Box<Filter<'a>>>,
+    pub(crate) folds: bool,
 }
 
 type Filter<'a> = dyn Fn(&str) -> bool + Send + Sync + 'a;
@@ -66,6 +67,8 @@ pub struct Hit {
     /// Whether it is no nearer than stored shapes that have nothing to do with each other. It is
     /// then a hit only because nothing is more similar.
     pub unrelated: bool,
+    /// The ids that [`Search::fold_copies`] has folded into it.
+    pub copies: Vec<String>,
 }
 
 /// The hits of a search, best first. It works as a slice, and in a `for` loop.
@@ -102,6 +105,7 @@ impl<'a> Search<'a> {
             count,
             cutoff: None,
             filter: None,
+            folds: false,
         }
     }
 
@@ -114,6 +118,15 @@ impl<'a> Search<'a> {
     /// Considers only shapes whose id passes `filter`.
     pub fn only(mut self, filter: impl Fn(&str) -> bool + Send + Sync + 'a) -> Self {
         self.filter = Some(Box::new(filter));
+        self
+    }
+
+    /// Makes one hit of each shape and its copies, also turned, rescaled or tessellated otherwise.
+    ///
+    /// Copies are known by their moments and fingerprints, and are not aligned. So parts that differ
+    /// in a tiny detail fold too, and only [`compare`](crate::compare) says what is safe to delete.
+    pub fn fold_copies(mut self) -> Self {
+        self.folds = true;
         self
     }
 
@@ -149,6 +162,7 @@ impl std::fmt::Debug for Search<'_> {
         f.debug_struct("Search")
             .field("count", &self.count)
             .field("cutoff", &self.cutoff)
+            .field("folds", &self.folds)
             .finish_non_exhaustive()
     }
 }
