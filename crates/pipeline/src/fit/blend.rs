@@ -4,7 +4,7 @@ use isoshape_metric_learning::LinearMap;
 use isoshape_numerics::check::check_setting;
 use ndarray::{Array2, ArrayView2, Axis};
 
-use super::families::{Family, give_family_looks};
+use super::families::{Family, join_family};
 use super::fusion::{join, unit_rows};
 use crate::Error;
 
@@ -40,9 +40,11 @@ pub(crate) struct SizeColumn {
 impl Blend {
     pub fn apply(&self, rows: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
         let apply = |part: &Option<Part>| part.as_ref().map(|part| part.apply(rows)).transpose();
-        let (intrinsic, mut outside) = (apply(&self.intrinsic)?, apply(&self.outside)?);
-        if let (Some(intrinsic), Some(outside)) = (&intrinsic, &mut outside) {
-            give_family_looks(&self.families, intrinsic.view(), outside.view_mut())?;
+        let (mut intrinsic, mut outside) = (apply(&self.intrinsic)?, apply(&self.outside)?);
+        if let (Some(intrinsic), Some(outside)) = (&mut intrinsic, &mut outside) {
+            for (intrinsic, outside) in intrinsic.outer_iter_mut().zip(outside.outer_iter_mut()) {
+                join_family(&self.families, intrinsic, outside)?;
+            }
             *outside *= self.outside_weight;
         }
         let mut blocks = vec![Array2::zeros((rows.nrows(), 0))];

@@ -3,11 +3,12 @@
 //! From outside, a sitting cat is more like a sitting dog than like itself standing. So all poses
 //! of a body, or of bodies as alike as two men, are given one look: their mean. The intrinsic views
 //! then order them, and other shapes that look like them still find them. Every other fitted shape
-//! is a family of one, which a query in another pose joins.
+//! is a family of one, which a query in another pose joins. So does a query that looks just like it
+//! but is built otherwise, such as the union of its overlapping parts.
 
 use isoshape_numerics::check::check_size;
 use isoshape_numerics::{Metric, Neighbor, Neighbors};
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis};
 
 use crate::Error;
 use crate::statistics::quantile;
@@ -30,6 +31,8 @@ pub(crate) struct Family {
     pub reach: f32,
     /// The mean of the members' outside parts.
     pub look: Array1<f32>,
+    /// For a family of one, how near to that look the same surface is. It is 0 for the others.
+    pub look_reach: f32,
 }
 
 /// The families of n shapes, given the positions of those that belong together.
@@ -57,48 +60,78 @@ pub(super) fn families(
             members: intrinsic.select(Axis(0), positions),
             reach: clearance.max(quantile(gaps.into_iter(), REACH_QUANTILE) as f32),
             look: look.mapv(|value| value as f32),
+            look_reach: 0.0,
         }
     };
     let mut families = Vec::from_iter(groups.iter().map(|positions| family(positions)));
-    let is_alone =
-        |&shape: &usize| strongest_pull(&families, &intrinsic.row(shape).to_vec()).is_none();
-    let alone = Vec::from_iter((0..graph.len()).filter(is_alone));
-    families.extend(alone.into_iter().map(|shape| family(&[shape])));
+    let nearest_looks = Neighbors::from_vectors(outside, Metric::Euclidean, 1)?;
+    let is_alone = |&shape: &usize| {
+        let intrinsic = intrinsic.row(shape).to_vec();
+        families.iter().all(|family| family.pull(&intrinsic) == 0.0)
+    };
+    for shape in Vec::from_iter((0..graph.len()).filter(is_alone)) {
+        let stranger = nearest_looks.row(shape).first();
+        families.push(Family {
+            look_reach: stranger.map_or(0.0, |other| CLEARANCE * other.distance),
+            ..family(&[shape])
+        });
+    }
     Ok(families)
 }
 
 impl Family {
-    /// From 1 for a shape within its reach to 0 for one that is far.
     fn pull(&self, intrinsic: &[f32]) -> f32 {
-        let members = self.members.as_slice().unwrap_or_default();
-        let members = members.chunks_exact(intrinsic.len());
-        let distances = members.map(|member| Metric::Euclidean.distance(member, intrinsic));
-        let reaches = distances.fold(f32::MAX, f32::min) / self.reach.max(f32::MIN_POSITIVE);
-        ((FADE - reaches) / (FADE - 1.0)).clamp(0.0, 1.0)
+        pull(self.members.as_slice(), intrinsic, self.reach)
+    }
+
+    fn pull_by_look(&self, outside: &[f32]) -> f32 {
+        pull(self.look.as_slice(), outside, self.look_reach)
     }
 }
 
-fn strongest_pull<'a>(families: &'a [Family], intrinsic: &[f32]) -> Option<(f32, &'a Family)> {
-    let pulls = families
-        .iter()
-        .map(|family| (family.pull(intrinsic), family));
+/// From 1 for a `point` within `reach` of any of the `rows` to 0 for one that is far from all.
+fn pull(rows: Option<&[f32]>, point: &[f32], reach: f32) -> f32 {
+    let rows = rows.unwrap_or_default().chunks_exact(point.len());
+    let distances = rows.map(|row| Metric::Euclidean.distance(row, point));
+    let reaches = distances.fold(f32::MAX, f32::min) / reach.max(f32::MIN_POSITIVE);
+    ((FADE - reaches) / (FADE - 1.0)).clamp(0.0, 1.0)
+}
+
+fn strongest(families: &[Family], pull: impl Fn(&Family) -> f32) -> Option<(f32, &Family)> {
+    let pulls = families.iter().map(|family| (pull(family), family));
     let strongest = pulls.max_by(|(a, _), (b, _)| a.total_cmp(b));
     strongest.filter(|&(pull, _)| pull > 0.0)
 }
 
-/// Moves the `outside` of each shape towards the look of the family that it is in, if any.
-pub(super) fn give_family_looks(
+/// Draws a shape to the family that one of its parts puts it in, by moving the other part.
+pub(super) fn join_family(
     families: &[Family],
-    intrinsic: ArrayView2<f64>,
-    mut outside: ArrayViewMut2<f64>,
+    mut intrinsic: ArrayViewMut1<f64>,
+    mut outside: ArrayViewMut1<f64>,
 ) -> Result<(), Error> {
-    for (intrinsic, mut outside) in intrinsic.outer_iter().zip(outside.outer_iter_mut()) {
-        let intrinsic = Vec::from_iter(intrinsic.iter().map(|&value| value as f32));
-        if let Some((pull, family)) = strongest_pull(families, &intrinsic) {
-            check_size("values in a look", outside.len(), family.look.len())?;
-            outside *= f64::from(1.0 - pull);
-            outside.scaled_add(f64::from(pull), &family.look.mapv(f64::from));
-        }
+    let narrow = |part: &ArrayViewMut1<f64>| Vec::from_iter(part.iter().map(|&value| value as f32));
+    let (body, look) = (narrow(&intrinsic), narrow(&outside));
+    // The look comes first: two heaps of the same blocks have one spectrum, however they are stacked.
+    let mut freedom = 1.0;
+    if let Some((pull, family)) = strongest(families, |family| family.pull_by_look(&look))
+        && let Some(member) = family.members.outer_iter().next()
+    {
+        move_towards(&mut intrinsic, member, pull)?;
+        freedom -= pull;
     }
+    if let Some((pull, family)) = strongest(families, |family| family.pull(&body)) {
+        move_towards(&mut outside, family.look.view(), freedom * pull)?;
+    }
+    Ok(())
+}
+
+fn move_towards(
+    part: &mut ArrayViewMut1<f64>,
+    goal: ArrayView1<f32>,
+    share: f32,
+) -> Result<(), Error> {
+    check_size("values in a part of a family", part.len(), goal.len())?;
+    *part *= f64::from(1.0 - share);
+    part.scaled_add(f64::from(share), &goal.mapv(f64::from));
     Ok(())
 }

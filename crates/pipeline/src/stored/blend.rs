@@ -28,6 +28,7 @@ struct StoredFamily {
     members: Array2<f32>,
     reach: f32,
     look: Vec<f32>,
+    look_reach: f32,
 }
 
 impl StoredBlend {
@@ -41,6 +42,7 @@ impl StoredBlend {
             members: family.members.clone(),
             reach: family.reach,
             look: family.look.to_vec(),
+            look_reach: family.look_reach,
         };
         let size = |size: &SizeColumn| (size.column, size.factor);
         Self {
@@ -64,6 +66,7 @@ impl StoredBlend {
             members: family.members,
             reach: family.reach,
             look: family.look.into(),
+            look_reach: family.look_reach,
         };
         let size = |(column, factor)| SizeColumn { column, factor };
         Ok(Blend {
