@@ -211,22 +211,22 @@ impl AdaptiveFusion {
     ) -> Result<Array2<f64>, Error> {
         let (n, d) = items.dim();
         let k = neighbors_among(self.neighbors, n).max(emphasis.least_neighbors());
-        let shrinkage = self.shrinkage * doubt(labels).min(emphasis.doubt());
         let scatter_under = |map: &Array2<f64>| -> Result<_, Error> {
             let mapped = matmul(items, map.view()).mapv(|x| x as f32);
             let graph = confounder.graph(mapped.view(), k, emphasis)?;
             let scatter = scatter(items, &graph, k, labels, &emphasis.weights);
-            Ok(is_telling(&scatter, items).then_some(scatter))
+            let shrinkage = self.shrinkage * doubt(&graph, labels).min(emphasis.doubt());
+            Ok(is_telling(&scatter, items).then_some((scatter, shrinkage)))
         };
         let mut map = Array2::eye(d);
         // Unstretched, the first neighbours under other conditions would be of any class.
         if emphasis.has_pairs()
-            && let Some(scatter) = scatter_under(&map)?
+            && let Some((scatter, _)) = scatter_under(&map)?
         {
             map = emphasis.stretched(map, items, &scatter, k)?;
         }
         for _ in 0..self.rounds {
-            let Some(scatter) = scatter_under(&map)? else {
+            let Some((scatter, shrinkage)) = scatter_under(&map)? else {
                 break;
             };
             map = emphasis.stretched(shrinking_map(&scatter, shrinkage)?, items, &scatter, k)?;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::algebra::{checked_mean, squared_norms};
 use crate::stand_ins::{
-    basis, check_settings, doubt, is_telling, neighbors_among, scatter, shrinking_map,
+    basis, check_settings, is_telling, neighbors_among, scatter, shrinking_map,
 };
 use crate::{Error, Labels, LinearMap};
 
@@ -31,7 +31,7 @@ pub struct CosineWhitening {
     /// How often neighbours are found and whitened.
     pub rounds: usize,
     /// What is added to the neighbours' variance in every direction, as a share of its typical
-    /// value. Larger is more cautious. Labels lower it, to a third at most.
+    /// value. Larger is more cautious.
     pub shrinkage: f64,
 }
 
@@ -74,7 +74,7 @@ impl CosineWhitening {
             if !is_telling(&scatter, reduced.view()) {
                 break;
             }
-            map = shrinking_map(&scatter, self.shrinkage * doubt(labels))?;
+            map = shrinking_map(&scatter, self.shrinkage)?;
         }
         let matrix = matmul(map.t(), reduction.matrix());
         LinearMap::new(reduction.mean().to_owned(), matrix)

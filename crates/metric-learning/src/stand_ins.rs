@@ -15,6 +15,9 @@ const ITEMS_PER_NEIGHBOR: usize = 24;
 const ONE_SIDED: f64 = 0.075;
 /// About this share of an item's neighbours are reciprocal.
 pub(crate) const RECIPROCAL_SHARE: f64 = 0.7;
+/// Labels that cover only some kinds of item give their classes this weight. In full, they would
+/// shape the metric for those kinds at the cost of the others.
+const PARTIAL_LABELS_WEIGHT: f64 = 0.1;
 /// Neighbours whose scatter is below this share of all the items' differ by rounding alone.
 const ROUNDING: f64 = 1e-10;
 
@@ -39,8 +42,24 @@ pub(crate) fn neighbors_among(wanted: usize, items: usize) -> usize {
         .min(items - 1)
 }
 
+/// Whether the labels speak for the whole collection: most items without one are near one with.
+fn labels_cover(graph: &Neighbors, labels: &Labels) -> bool {
+    let has_label = |item: usize| labels.name(item).is_some();
+    let unlabelled = (0..graph.len()).filter(|&item| !has_label(item));
+    let is_near_label = |&item: &usize| {
+        graph
+            .row(item)
+            .iter()
+            .any(|other| has_label(other.index as usize))
+    };
+    2 * unlabelled.clone().filter(is_near_label).count() >= unlabelled.count()
+}
+
 /// The factor on the shrinkage: labels are surer than neighbours, and lower it to a third at most.
-pub(crate) fn doubt(labels: &Labels) -> f64 {
+pub(crate) fn doubt(graph: &Neighbors, labels: &Labels) -> f64 {
+    if !labels_cover(graph, labels) {
+        return 1.0;
+    }
     let classes = labels.members();
     let sizes = classes.iter().map(|class| class.len());
     let known: usize = sizes.filter(|&size| size > 1).sum();
@@ -73,7 +92,7 @@ pub(crate) fn basis(
 }
 
 /// Σ w (xᵢ - xⱼ)(xᵢ - xⱼ)ᵀ over the `k` neighbours in `graph` and over classmates. Neighbours count
-/// by the `weights` of their ends, unless their labels say all there is to know.
+/// by the `weights` of their ends, unless their labels differ, or cover the collection.
 pub(crate) fn scatter(
     items: ArrayView2<f64>,
     graph: &Neighbors,
@@ -81,10 +100,12 @@ pub(crate) fn scatter(
     labels: &Labels,
     weights: &[f64],
 ) -> Array2<f64> {
+    let labels_lead = labels_cover(graph, labels);
     let mut differences = Array2::zeros((0, items.ncols()));
     for i in 0..graph.len() {
         for j in graph.row(i).iter().map(|neighbor| neighbor.index as usize) {
-            if labels.name(i).is_none() || labels.name(j).is_none() {
+            let both_labels = labels.name(i).zip(labels.name(j));
+            if both_labels.is_none_or(|(first, second)| first == second && !labels_lead) {
                 // A reciprocal pair comes by twice.
                 let reciprocal = graph.row(j).iter().any(|back| back.index as usize == i);
                 let trust = if reciprocal { 0.5 } else { ONE_SIDED };
@@ -96,7 +117,12 @@ pub(crate) fn scatter(
             }
         }
     }
-    gram(differences.view()) + class_scatter(items, &labels.members(), k)
+    let class_weight = if labels_lead {
+        1.0
+    } else {
+        PARTIAL_LABELS_WEIGHT
+    };
+    gram(differences.view()) + class_scatter(items, &labels.members(), k) * class_weight
 }
 
 /// Each item of a class weighs what it would with k neighbours.

@@ -20,8 +20,8 @@ const UNSEEN_FINGERPRINT: f64 = 0.25;
 /// The fingerprint's say beside the model's. It needs no fitting, so it steadies small libraries.
 const FINGERPRINT_SHARE: f64 = 0.25;
 /// A query whose remoteness is this or more is like no class. Confidence is a half there.
-const MOST_REMOTE: f64 = 0.85;
-/// Confidence is 0.87 at a remoteness of 0.7, and 0.99 at 0.5.
+const MOST_REMOTE: f64 = 0.76;
+/// Confidence is 0.9 at a remoteness of 0.6, and 0.99 at 0.48.
 const CONFIDENCE_POWER: i32 = 10;
 
 /// A shape, as both kinds of plain distance see it.
