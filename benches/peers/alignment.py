@@ -1,19 +1,23 @@
 """Alignment of 20,000 faces beside trimesh's and Open3D's global registration, on one core; and
 how the search for duplicates grows.
 
-The peers only align. isoshape also measures every face of each mesh against the other.
+All times are processor times. The peers only align.
+isoshape also measures every face of each mesh against the other.
 """
 
 import os
 import tempfile
+import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import open3d as o3d
 import trimesh
-from common import best_of, data_dir, isoshape, report
+from common import data_dir, executables, isoshape, report
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 Matrix = NDArray[np.float64]
 FACES = 20_000
@@ -66,8 +70,19 @@ def error(mesh: trimesh.Trimesh, found: Matrix, truth: Matrix) -> str:
     return f"{np.linalg.norm(places[0] - places[1], axis=1).max() / mesh.scale:.0e}"
 
 
+def least_processor_time(runs: int, call: Callable[[], Matrix]) -> tuple[float, Matrix]:
+    times = []
+    with threadpool_limits(1):
+        for _ in range(runs):
+            start = time.process_time()
+            matrix = call()
+            times.append(time.process_time() - start)
+    return min(times), matrix
+
+
 def main() -> None:
     """Prints the rows of two Markdown tables."""
+    executables()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     o3d.utility.random.seed(0)
     name = str(min((data_dir() / "scape").glob("*.ply")).relative_to(data_dir()))
@@ -89,7 +104,7 @@ def main() -> None:
             own = f"{found['relation']}, off by {error(first, np.array(found['transform']), truth)}"
             for peer, align in peers.items():
                 runs = 1 if peer == "trimesh" else 5
-                theirs, matrix = best_of(runs, partial(align, first, second))
+                theirs, matrix = least_processor_time(runs, partial(align, first, second))
                 note = f"{own} against {error(first, matrix, truth)}"
                 report(what, ours["seconds"], peer, theirs, note)
     for count in (10_000, 100_000):

@@ -9,7 +9,16 @@ use isoshape::{Collection, DuplicateGroup, Entry, Fingerprint, Model, TriMesh, m
 use rand::{Rng, SeedableRng};
 use serde_json::json;
 
-use crate::{Outcome, best_of};
+use crate::Outcome;
+
+const RUNS: u32 = 50;
+
+/// The processor time of this process so far, from Linux's fields utime and stime.
+fn processor_seconds() -> Result<f64, Box<dyn std::error::Error>> {
+    let status = std::fs::read_to_string("/proc/self/stat")?;
+    let fields = status.split(' ').skip(13).take(2);
+    Ok(fields.map(str::parse::<f64>).sum::<Result<f64, _>>()? / 100.0)
+}
 
 pub fn run(arguments: &[String]) -> Outcome {
     match arguments {
@@ -21,8 +30,13 @@ pub fn run(arguments: &[String]) -> Outcome {
 
 fn pair(first: &str, second: &str) -> Outcome {
     let (first, second) = (mesh_io::read(first)?, mesh_io::read(second)?);
-    let (seconds, found) = best_of(20, || align(&first, &second, Tolerance::default()));
-    println!("{}", json!({ "seconds": seconds, "alignment": found? }));
+    let found = align(&first, &second, Tolerance::default())?;
+    let start = processor_seconds()?;
+    for _ in 0..RUNS {
+        std::hint::black_box(align(&first, &second, Tolerance::default())?);
+    }
+    let seconds = (processor_seconds()? - start) / f64::from(RUNS);
+    println!("{}", json!({ "seconds": seconds, "alignment": found }));
     Ok(())
 }
 
@@ -44,7 +58,7 @@ fn pebble(number: u64) -> TriMesh {
 fn duplicates(count: u64) -> Outcome {
     // Describing them all would take far longer than the search, so their fingerprints are
     // mixtures of a few real ones. Their moments and surfaces are their own.
-    let describe = |number| Model::default().describe(&pebble(10 * number));
+    let describe = |number: u64| Model::default().describe(&pebble(10 * number));
     let bases = (0..12).map(describe).collect::<Result<Vec<_>, _>>()?;
     let (mut entries, mut meshes) = (Vec::new(), Collection::new());
     for number in 0..count {
@@ -67,9 +81,10 @@ fn duplicates(count: u64) -> Outcome {
         });
         meshes.insert_with(number.to_string(), move || Ok(pebble(number)));
     }
-    let search = || backend::duplicates(&entries, &meshes, Tolerance::default());
-    let (seconds, groups) = best_of(1, search);
-    let groups = DuplicateGroup::ids_of(groups?).len();
+    let start = processor_seconds()?;
+    let groups = backend::duplicates(&entries, &meshes, Tolerance::default())?;
+    let seconds = processor_seconds()? - start;
+    let groups = DuplicateGroup::ids_of(groups).len();
     println!("{}", json!({ "seconds": seconds, "groups": groups }));
     Ok(())
 }

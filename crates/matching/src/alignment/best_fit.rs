@@ -46,7 +46,7 @@ struct Heat {
 }
 
 /// A pose, and how well it fits.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Trial {
     pub pose: Transform,
     mean_distance: f64,
@@ -74,8 +74,32 @@ impl Heat {
     }
 }
 
-/// The best pose of one hand that is found, at any scale.
-pub(super) fn best_fit(pair: Pair, is_mirrored: bool) -> Trial {
+impl Trial {
+    /// The mean distance below which another pose is clearly better.
+    fn to_beat(&self) -> f64 {
+        CLEARLY_BETTER * self.mean_distance - NO_GAIN
+    }
+
+    /// This, unless `other` is clearly better.
+    fn or_better(self, other: Self) -> Self {
+        if other.mean_distance < self.to_beat() {
+            other
+        } else {
+            self
+        }
+    }
+}
+
+/// The best pose that is found at any scale, and the best in a mirror if that could beat it.
+pub(super) fn best_fits(pair: Pair) -> Vec<Trial> {
+    let mut fits = vec![best_fit(pair, false)];
+    if fits[0].to_beat() > 0.0 {
+        fits.push(best_fit(pair, true));
+    }
+    fits
+}
+
+fn best_fit(pair: Pair, is_mirrored: bool) -> Trial {
     let mut poses = axial_starts(pair, is_mirrored, EDIT_SLACK);
     poses.truncate(CORNER_STARTS);
     poses.extend(rough_starts(pair, is_mirrored));
@@ -89,21 +113,17 @@ pub(super) fn best_fit(pair: Pair, is_mirrored: bool) -> Trial {
 }
 
 /// The pose to show: with no mirror and at true size, unless that is clearly worse.
-pub(super) fn plainest(pair: Pair, [unmirrored, mirrored]: [Trial; 2]) -> Transform {
-    let prefer = |plain: Trial, other: Trial| {
-        if other.mean_distance < CLEARLY_BETTER * plain.mean_distance - NO_GAIN {
-            other
-        } else {
-            plain
-        }
-    };
-    let scaled = prefer(unmirrored, mirrored);
+pub(super) fn plainest(pair: Pair, fits: &[Trial]) -> Transform {
+    let scaled = fits.iter().copied().fold(fits[0], Trial::or_better);
     if pair.resizing(&scaled.pose) > SIMILAR_SIZES {
         return scaled.pose;
     }
     let mut rigid = FINAL;
     rigid.fit.may_scale = false;
-    prefer(rigid.run(pair, pair.at_true_size(&scaled.pose)), scaled).pose
+    rigid
+        .run(pair, pair.at_true_size(&scaled.pose))
+        .or_better(scaled)
+        .pose
 }
 
 /// Principal axes on principal axes, and turned between those that are not clearly apart.

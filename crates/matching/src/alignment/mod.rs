@@ -26,7 +26,7 @@ pub use transform::Transform;
 pub use units::unit_change;
 
 use crate::Error;
-use best_fit::{best_fit, plainest};
+use best_fit::{best_fits, plainest};
 use pair::{Pair, Posed};
 use shape::{SAMPLES, Shape, quantile};
 use starts::starts;
@@ -37,6 +37,10 @@ use verify::Verifier;
 /// the root of the area if that is less: by its length alone, any wire would be near any rod.
 const NEAR_DISTANCE: f64 = 0.01;
 const NEAR_AREA: f64 = 0.8;
+
+/// A face longer than this share of the size may be far from the other surface though its corners
+/// are on it, as the wall of a hole is.
+const LARGE_FACE: f64 = 0.03;
 
 /// What one shape is to another, from the closest to the farthest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -119,10 +123,14 @@ pub fn align(first: &TriMesh, second: &TriMesh, tolerance: Tolerance) -> Result<
     let proof = match verifier.prove(|is_mirrored| starts(pair, is_mirrored, slack)) {
         Some(proof) => Ok(proof),
         None => {
-            let fits: [_; 2] =
-                rayon::join(|| best_fit(pair, false), || best_fit(pair, true)).into();
-            let start = |is_mirrored| vec![fits[usize::from(is_mirrored)].pose];
-            verifier.prove(start).ok_or_else(|| plainest(pair, fits))
+            let fits = best_fits(pair);
+            let start = |is_mirrored| {
+                let poses = fits.iter().map(|fit| fit.pose);
+                poses
+                    .filter(|pose| pose.is_mirrored() == is_mirrored)
+                    .collect()
+            };
+            verifier.prove(start).ok_or_else(|| plainest(pair, &fits))
         }
     };
     let pose = proof.as_ref().map_or_else(|&pose| pose, |proof| proof.pose);
@@ -186,13 +194,27 @@ pub fn distances_to(mesh: &TriMesh, points: &[[f64; 3]]) -> Result<Vec<f64>, Err
     Ok(points.iter().map(distance).collect())
 }
 
-/// The greater of `known` and the distances of all corners and middles of faces. The walls of a
-/// hole have their corners on the other surface.
+/// The greater of `known` and the distances of all corners, and of the middles of large faces.
 fn largest_distance(posed: &Posed, known: f64) -> f64 {
     (0..2).fold(known, |largest, side| {
-        let triangles = posed.shapes[side].tree.triangles().iter();
-        let faces = triangles.filter(|corners| !shape::is_line(corners));
-        let points = faces.flat_map(|&[a, b, c]| [triangle::middle(&[a, b, c]), a, b, c]);
-        posed.farthest(side, points, largest)
+        let shape = posed.shapes[side];
+        let mut is_measured = vec![false; shape.mesh.vertices().len()];
+        let mut points = Vec::new();
+        for (index, corners) in shape.tree.triangles().iter().enumerate() {
+            if shape::is_line(corners) {
+                continue;
+            }
+            let [start, end, _] = triangle::longest_side_first(corners);
+            if triangle::squared_distance(start, end) > (LARGE_FACE * shape.size).powi(2) {
+                points.push(triangle::middle(corners));
+            }
+            let vertices = shape.mesh.faces()[shape.tree.face(index)];
+            for (&corner, vertex) in corners.iter().zip(vertices) {
+                if !std::mem::replace(&mut is_measured[vertex as usize], true) {
+                    points.push(corner);
+                }
+            }
+        }
+        posed.farthest(side, &points, largest)
     })
 }

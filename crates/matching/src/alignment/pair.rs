@@ -100,10 +100,10 @@ impl Posed<'_> {
 
     /// The greater of `least` and the distances of `points`, on the shape `side`, from the other.
     /// Most need no search, since the triangle nearest to the point before is near enough.
-    pub fn farthest(&self, side: usize, points: impl Iterator<Item = Point>, least: f64) -> f64 {
+    pub fn farthest(&self, side: usize, points: &[Point], least: f64) -> f64 {
         let tree = &self.shapes[1 - side].tree;
         let (mut farthest, mut guess) = (least * self.unit_opposite(side), 0);
-        for point in points {
+        for &point in points {
             let moved = self.across[side].apply(point);
             let guessed = tree.nearest_on(guess, moved);
             if guessed.distance > farthest {

@@ -28,20 +28,19 @@ pub(super) fn list(
         // Most shapes have no duplicate. Their near relatives would cost most of the time.
         let (first, has_duplicates) = (group[0], group.len() > 1);
         let has_moments = surfaces.entries[first].moments.is_some();
-        let mut candidates = Vec::new();
+        let mut candidates = [Vec::new(), Vec::new()];
         if has_moments {
-            let reach = gaps.widened(if has_duplicates {
+            let reach = if has_duplicates {
                 EDITED_COPY
             } else {
                 USUAL_COPY
-            });
-            candidates = by_moments.nearest(first, MOST_CANDIDATES, reach);
+            };
+            candidates[0] = by_moments.nearest(first, MOST_CANDIDATES, gaps.widened(reach));
         }
         if has_duplicates || !has_moments {
             let mut more = by_fingerprints.nearest(first, MOST_CANDIDATES, 1.0);
-            more.retain(|shape| !candidates.contains(shape));
-            candidates.extend(more);
-            candidates.truncate(MOST_CANDIDATES);
+            more.retain(|shape| !candidates[0].contains(shape));
+            candidates[1] = more;
         }
         let ids = group
             .iter()
@@ -57,13 +56,14 @@ pub(super) fn list(
     Ok(worth_listing(all))
 }
 
+/// The relatives of `first` among some lists of `candidates`, each with the most alike first.
 fn relatives(
     surfaces: &Surfaces,
     gaps: &Gaps,
     first: usize,
-    candidates: &[usize],
+    candidates: &[Vec<usize>],
 ) -> Vec<Relative> {
-    if candidates.is_empty() {
+    if candidates.iter().all(Vec::is_empty) {
         return Vec::new();
     }
     let mesh = surfaces.mesh(first);
@@ -88,7 +88,11 @@ fn relatives(
             deviation: alignment.map(|alignment| alignment.deviation),
         })
     };
-    let mut related = Vec::from_iter(candidates.iter().filter_map(relative));
+    // After a candidate that is no relative, those less alike are not worth aligning.
+    let found = candidates
+        .iter()
+        .flat_map(|list| list.iter().map_while(&relative));
+    let mut related = Vec::from_iter(found.take(MOST_CANDIDATES));
     related.sort_by_key(|relative| relative.relation);
     related
 }
