@@ -1,5 +1,5 @@
 //! `alignment pair A B` times the alignment of two mesh files. `alignment duplicates N` times the
-//! search for duplicates among N generated shapes, of which every tenth is a turned copy.
+//! search for duplicates among N generated shapes, of which every hundredth is a turned copy.
 
 use isoshape::backend::{self, content_hash};
 use isoshape::geometry::Size;
@@ -42,7 +42,11 @@ fn pair(first: &str, second: &str) -> Outcome {
 
 /// The shape that `number` is a copy of, or itself.
 fn original(number: u64) -> u64 {
-    if number % 10 == 9 { number - 1 } else { number }
+    if number % 100 == 99 {
+        number - 1
+    } else {
+        number
+    }
 }
 
 /// A lumpy, stretched ball of 320 faces.
