@@ -117,3 +117,14 @@ fn compare_measures_and_shows_where_two_shapes_differ() {
         [&json!("same"), &json!(true)]
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn a_link_is_not_the_first_of_its_group() {
+    let sandbox = Sandbox::new();
+    sandbox.mesh("parts/real.off", &shapes::torus(1.0, 0.3, 16, 8));
+    std::os::unix::fs::symlink("real.off", sandbox.path("parts/link.off")).unwrap();
+    sandbox.run(0, "index parts --library a.db --recipe shape-dna");
+    let groups = sandbox.json("duplicates --library a.db");
+    assert_eq!(groups[0]["ids"], json!(["real.off", "link.off"]));
+}

@@ -29,6 +29,9 @@ const NO_GAIN: f64 = 1e-4;
 /// Shapes whose sizes differ by more than this share are not tried at their true sizes.
 const SIMILAR_SIZES: f64 = 0.3;
 
+/// A pose with this many times the best mean distance drops out.
+const OUTCLASSED: f64 = 30.0;
+
 /// Many poses get a little work, and the best of them more.
 const HEATS: [Heat; 3] = [
     Heat::new(usize::MAX, 24, 0.3, 0),
@@ -107,6 +110,8 @@ fn best_fit(pair: Pair, is_mirrored: bool) -> Trial {
         let entrants = poses.iter().take(heat.poses);
         let mut trials = Vec::from_iter(entrants.map(|&pose| heat.run(pair, pose)));
         trials.sort_by(|a, b| a.mean_distance.total_cmp(&b.mean_distance));
+        let limit = OUTCLASSED * (trials[0].mean_distance + NO_GAIN);
+        trials.retain(|trial| trial.mean_distance <= limit);
         poses = trials.into_iter().map(|trial| trial.pose).collect();
     }
     FINAL.run(pair, poses[0])
@@ -120,6 +125,7 @@ pub(super) fn plainest(pair: Pair, fits: &[Trial]) -> Transform {
     }
     let mut rigid = FINAL;
     rigid.fit.may_scale = false;
+    rigid.fit.reach = pair.resizing(&scaled.pose);
     rigid
         .run(pair, pair.at_true_size(&scaled.pose))
         .or_better(scaled)

@@ -31,7 +31,7 @@ use pair::{Pair, Posed};
 use shape::{SAMPLES, Shape, quantile};
 use starts::starts;
 use tolerance::Misfit;
-use verify::Verifier;
+use verify::{PROBES, Verifier};
 
 /// Two shapes are near if [`NEAR_AREA`] of their surfaces is within this share of the size, or of
 /// the root of the area if that is less: by its length alone, any wire would be near any rod.
@@ -153,7 +153,9 @@ pub fn align(first: &TriMesh, second: &TriMesh, tolerance: Tolerance) -> Result<
             };
             let witnesses = verifier.witnesses.iter_mut();
             let known = witnesses.fold(sampled, |known, probe| known.max(posed.distance(probe)));
-            let allowed = verifier.allowance.at(Misfit::new(&posed, &mut probes));
+            let allowed = verifier
+                .allowance
+                .at(Misfit::new(&posed, &mut probes[..PROBES]));
             (relation, largest_distance(&posed, known), allowed)
         }
     };

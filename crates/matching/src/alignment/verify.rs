@@ -19,7 +19,8 @@ const CLOSE_START: f64 = 5e-5;
 /// A change of size below this share is rounding, and no new scale.
 const SAME_SIZE: f64 = 2e-5;
 
-const PROBES: usize = 128;
+/// How many points screen and fit a pose, and in how many rounds at most.
+pub(super) const PROBES: usize = 128;
 const FIT_ROUNDS: usize = 8;
 
 /// A pose is fitted again for at most this many points that are off: one for each unknown.

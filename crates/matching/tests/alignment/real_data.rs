@@ -47,7 +47,11 @@ fn every_web_model_is_the_same_as_its_turned_and_subdivided_copy() {
         let model = read(path).unwrap();
         let copy = moved(&subdivide(&model), 2.0, seed as u64);
         let [first, second] = [&model, &copy].map(|mesh| Moments::new(mesh).unwrap());
-        first.distance(&second) > 0.01 || aligned(&model, &copy).relation != Relation::Same
+        // Within these, a search for duplicates aligns them.
+        let resizing = (first.radius() / second.radius()).ln().abs();
+        first.distance(&second) > 0.01
+            || resizing > 0.002
+            || aligned(&model, &copy).relation != Relation::Same
     };
     let missed: Vec<_> = paths.par_iter().enumerate().filter(is_missed).collect();
     assert!(missed.is_empty(), "{missed:?}");

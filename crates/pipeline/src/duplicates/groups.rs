@@ -51,7 +51,7 @@ fn split(surfaces: &Surfaces, gaps: &Gaps, family: &[usize]) -> Vec<Vec<usize>> 
         for &shape in equals {
             match surfaces.mesh(shape) {
                 // Whoever keeps a file that is gone, and deletes its duplicate, loses the part.
-                None if surfaces.has_file(shape) => unverified.push(vec![shape]),
+                None if surfaces.file(shape).is_some() => unverified.push(vec![shape]),
                 found => {
                     // A group's first must have a mesh if any has.
                     let place = if mesh.is_none() && found.is_some() {
@@ -97,12 +97,17 @@ fn same_group(
     candidates.find_first(|&group| surfaces.is_same(mesh, groups[group][0]))
 }
 
-/// A group in the natural order of its ids. If that would put first a shape that some member is
+/// A group in the natural order of its ids, with links last. If that would put first a shape that some member is
 /// not the same as, the one that all were verified against stays first.
 fn in_order(surfaces: &Surfaces, mut group: Vec<usize>) -> Vec<usize> {
     let entry = |shape: usize| surfaces.entries[shape];
+    if group.len() == 1 {
+        return group;
+    }
     let founder = group[0];
     group.sort_by(|&a, &b| natural_order(&entry(a).id, &entry(b).id));
+    // Whoever keeps only the first must not be left with a link to a deleted file.
+    group.sort_by_cached_key(|&shape| surfaces.file(shape).is_some_and(|file| file.is_symlink()));
     let first = group[0];
     if entry(first).hash == entry(founder).hash {
         return group;

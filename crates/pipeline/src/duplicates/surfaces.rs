@@ -1,5 +1,7 @@
 //! The real surfaces of stored shapes, where they are still at hand.
 
+use std::path::Path;
+
 use isoshape_geometry::TriMesh;
 use isoshape_matching::{Alignment, Relation, Tolerance, align};
 use isoshape_numerics::natural_order;
@@ -37,9 +39,9 @@ impl<'a> Surfaces<'a> {
         (content_hash(&mesh) == entry.hash).then(|| mesh.into_owned())
     }
 
-    /// Whether the shape came from a file.
-    pub fn has_file(&self, shape: usize) -> bool {
-        self.meshes.is_file(&self.entries[shape].id)
+    /// The file that the shape came from, if any.
+    pub fn file(&self, shape: usize) -> Option<&Path> {
+        self.meshes.file(&self.entries[shape].id)
     }
 
     /// `mesh` against another shape, if that can be verified.

@@ -189,10 +189,12 @@ impl Collection {
         self.items[self.position(id)?].mesh()
     }
 
-    /// Whether there is a shape of that id, and it is read from a file.
-    pub(crate) fn is_file(&self, id: &str) -> bool {
-        let origin = self.position(id).map(|at| &self.items[at].origin);
-        matches!(origin, Ok(Origin::File(_)))
+    /// The file that the shape of that id is read from, if there is such a shape and file.
+    pub(crate) fn file(&self, id: &str) -> Option<&Path> {
+        match &self.items[*self.positions.get(id)?].origin {
+            Origin::File(path) => Some(path),
+            _ => None,
+        }
     }
 
     /// The plain vectors of a shape.
