@@ -28,9 +28,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let destination =
-            |path: &PathBuf| Destination::new(path, &["html", "htm"], &[&self.library]);
-        let report = self.report.as_ref().map(destination).transpose()?;
+        let report =
+            Destination::optional(self.report.as_deref(), &["html", "htm"], &[&self.library])?;
         let library = open_upgraded(&self.library, console)?;
         let groups = library.duplicate_groups(self.tolerance.get())?;
         for group in &groups {
