@@ -79,7 +79,7 @@ impl Heat {
 
 impl Trial {
     /// The mean distance below which another pose is clearly better.
-    fn to_beat(&self) -> f64 {
+    fn to_beat(self) -> f64 {
         CLEARLY_BETTER * self.mean_distance - NO_GAIN
     }
 
