@@ -88,7 +88,7 @@ def main() -> None:
     name = str(min((data_dir() / "scape").glob("*.ply")).relative_to(data_dir()))
     first = decimated(name, FACES)
     truth = trimesh.transformations.rotation_matrix(2.0, [1, 2, 3], [3, 0, 1])
-    peers = {
+    peers: dict[str, Callable[..., Matrix]] = {
         "trimesh": with_trimesh,
         "Open3D, RANSAC": partial(with_open3d, is_fast=False),
         "Open3D, fast": partial(with_open3d, is_fast=True),
