@@ -32,6 +32,8 @@ pub struct Args {
 #[derive(Serialize)]
 struct Record<'a> {
     files: [&'a str; 2],
+    /// The comparison's `distance`, under the name that it has in hits.
+    fingerprint_distance: f32,
     #[serde(flatten)]
     comparison: &'a Comparison,
 }
@@ -68,9 +70,10 @@ impl Args {
         }
         let lines = facts
             .iter()
-            .map(|(name, value)| format!("{name:13}{value}"));
+            .map(|(name, value)| format!("{name:22}{value}"));
         let record = Record {
             files: [&a, &b],
+            fingerprint_distance: comparison.distance,
             comparison: &comparison,
         };
         console.result(&record, Vec::from_iter(lines).join("\n"))
@@ -113,9 +116,9 @@ fn facts(comparison: &Comparison) -> Vec<(&'static str, String)> {
             format!("{ratio}  (lengths in the second over lengths in the first)"),
         ),
         (
-            "distance",
+            "fingerprint distance",
             format!(
-                "{:.4}  (0 for the same shape at any size)",
+                "{:.4}  (below 0.02 for one surface at any size, up to 0.2 for another pose)",
                 comparison.distance
             ),
         ),
