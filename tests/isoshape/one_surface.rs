@@ -83,7 +83,11 @@ fn foliage_keeps_its_area_and_differs_from_other_foliage() {
     let bush = foliage(5000, [40.0; 3]);
     let moved = perturb::scale(&perturb::rotate(&perturb::shuffle(&bush, 1), 1), 2.0);
     let copy = compare(&bush, &moved).unwrap();
-    assert!(copy.distance < SAME && copy.duplicate, "{copy:?}");
+    assert!(copy.distance < SAME, "{copy:?}");
+    assert_eq!(
+        copy.alignment.relation,
+        isoshape::matching::Relation::Rescaled
+    );
     assert_eq!(copy.specks, [0, 0]);
     assert!((copy.sizes[0].area / 2500.0 - 1.0).abs() < 1e-9);
     for other in [
