@@ -104,7 +104,7 @@ fn search(path: &str) -> Outcome {
     Ok(())
 }
 
-/// The model is affine, so these are the vectors of the same mixtures of features.
+/// Mixtures of the creatures' vectors, which cluster as the library's mixtures of features do.
 fn vectors(path: &str, n: usize, dir: &Path) -> Outcome {
     let model = Library::open(path)?.model()?;
     let bases = creatures(&model)?;
