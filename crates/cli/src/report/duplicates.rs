@@ -47,7 +47,7 @@ pub fn html(
             },
             picture,
             related: related
-                .map(|it| tile(it, pictures.number(&it.id)))
+                .map(|relative| tile(relative, pictures.number(&relative.id)))
                 .collect(),
         });
     }

@@ -115,7 +115,7 @@ fn in_order(surfaces: &Surfaces, mut group: Vec<usize>) -> Vec<usize> {
     let is_known = |shape: usize| {
         [first, founder]
             .iter()
-            .any(|&it| entry(it).hash == entry(shape).hash)
+            .any(|&known| entry(known).hash == entry(shape).hash)
     };
     let serves = surfaces.mesh(first).is_some_and(|mesh| {
         let is_same = |&shape: &usize| is_known(shape) || surfaces.is_same(&mesh, shape);

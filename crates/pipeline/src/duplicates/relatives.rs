@@ -109,7 +109,7 @@ fn worth_listing(mut groups: Vec<DuplicateGroup>) -> Vec<DuplicateGroup> {
         let copies = group
             .related
             .iter()
-            .filter(|it| it.relation < Relation::Near);
+            .filter(|relative| relative.relation < Relation::Near);
         let copies = Vec::from_iter(copies.map(|relative| relative.id.clone()));
         let is_listed = !is_alone(group) || !(copies.is_empty() || shown.contains(&group.ids[0]));
         if is_listed {

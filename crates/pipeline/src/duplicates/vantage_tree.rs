@@ -90,7 +90,11 @@ impl<D: Fn(usize, usize) -> f32 + Sync> VantageTree<D> {
             found: Vec::new(),
         };
         self.search(&self.nodes, &mut search);
-        search.found.iter().map(|it| it.index as usize).collect()
+        search
+            .found
+            .iter()
+            .map(|neighbor| neighbor.index as usize)
+            .collect()
     }
 
     fn search(&self, tree: &[Node], search: &mut Search) {
@@ -99,7 +103,9 @@ impl<D: Fn(usize, usize) -> f32 + Sync> VantageTree<D> {
         };
         let (index, distance) = (root.item.index, self.distance(search.item, root));
         if distance < search.reach && index as usize != search.item {
-            let place = search.found.partition_point(|it| it.distance <= distance);
+            let place = search
+                .found
+                .partition_point(|neighbor| neighbor.distance <= distance);
             search.found.insert(place, Neighbor { index, distance });
             search.found.truncate(search.count);
             if let Some(last) = search.found.get(search.count - 1) {
